@@ -1,0 +1,17 @@
+//! The schema model and everything that is decided from it.
+//!
+//! Sources resolve to a [`model::Schema`], two schemas differ in changes, and a schema and a
+//! statement give an [`analyze::Analysis`]. The command, the macros, the build plugin and the
+//! Lance runtime are fronts on these.
+
+pub mod files;
+pub mod finding;
+pub mod model;
+pub mod rules;
+pub mod source;
+pub mod suggest;
+
+pub mod replay;
+pub mod sql;
+
+pub mod analyze;

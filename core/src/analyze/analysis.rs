@@ -1,0 +1,88 @@
+//! What is known of one statement. Spans are bytes of the text that was parsed.
+
+use std::fmt;
+
+use crate::finding::Cause;
+use crate::model::SqlType;
+use crate::rules::Rule;
+use crate::source::Span;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Analysis {
+    /// Every use of one of the schema's tables or columns that resolved.
+    pub references: Vec<Reference>,
+    /// The result, empty where there is none; `None` where it cannot be known.
+    pub columns: Option<Vec<ResultColumn>>,
+    /// In the order of binding.
+    pub parameters: Vec<Parameter>,
+    pub problems: Vec<Problem>,
+    /// Why some names could not be checked. A statement with a gap is `partial`.
+    pub gap: Option<String>,
+    /// Whether it names a table of the engine's own catalog, such as `sqlite_master`.
+    pub uses_catalog: bool,
+}
+
+/// A table, or a column of one, by stored names.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Object {
+    pub table: String,
+    pub column: Option<String>,
+}
+
+impl fmt::Display for Object {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.column {
+            Some(column) => write!(f, "{}.{column}", self.table),
+            None => f.write_str(&self.table),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reference {
+    pub object: Object,
+    pub access: Access,
+    pub span: Span,
+    /// Reached through `*` or an INSERT without a column list, and not by name.
+    pub implicit: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ResultColumn {
+    /// As the driver sees it, with any sqlx override (`id!`, `kind: Kind`) still on it.
+    pub name: String,
+    pub ty: Option<SqlType>,
+    /// `Some(false)` only where the column can never be NULL.
+    pub nullable: Option<bool>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Parameter {
+    /// As written, for a named one: `:name`, `@name` or `$name`.
+    pub name: Option<String>,
+    pub ty: Option<SqlType>,
+    /// Whether it is written straight into a column that takes NULL.
+    pub nullable: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Problem {
+    pub rule: Rule,
+    pub message: String,
+    pub span: Span,
+    /// What the statement meant, where that can be told.
+    pub object: Option<Object>,
+    pub access: Access,
+    pub cause: Option<Cause>,
+    pub help: Option<String>,
+    /// SQL that certainly mends a recorded rename when put in place of `span`.
+    pub replacement: Option<String>,
+    /// The engine accepts the statement, so this is never more than a warning by default.
+    pub tolerated: bool,
+}

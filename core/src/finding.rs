@@ -1,0 +1,95 @@
+//! What a check reports.
+
+use serde::{Deserialize, Serialize};
+
+use crate::rules::Rule;
+use crate::source::Location;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    Warning,
+    Error,
+}
+
+/// What kind of use a finding is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Class {
+    Reader,
+    Writer,
+    Test,
+    Comment,
+    AlreadyPatched,
+}
+
+/// The change behind a finding.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Cause {
+    /// Such as "dropped by this migration".
+    pub message: String,
+    #[serde(flatten)]
+    pub location: Option<Location>,
+}
+
+/// One thing to tell the user, at a place in a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Finding {
+    pub rule: Rule,
+    pub severity: Severity,
+    pub message: String,
+    pub location: Location,
+    /// How many characters to underline.
+    pub length: u32,
+    pub database: Option<String>,
+    /// `table` or `table.column`.
+    pub object: Option<String>,
+    pub class: Option<Class>,
+    pub cause: Option<Cause>,
+    pub help: Option<String>,
+    /// Text that certainly mends the use when put in place of the underlined characters.
+    pub replacement: Option<String>,
+}
+
+impl Finding {
+    /// A finding with its rule's default severity.
+    pub fn new(rule: Rule, message: impl Into<String>, location: Location) -> Self {
+        Self {
+            rule,
+            severity: rule.severity(),
+            message: message.into(),
+            location,
+            length: 1,
+            database: None,
+            object: None,
+            class: None,
+            cause: None,
+            help: None,
+            replacement: None,
+        }
+    }
+}
+
+/// Input that stops the tool from doing its job: a bad config, schema file or profile.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{}{message}", .location.as_ref().map_or(String::new(), |at| format!("{at}: ")))]
+pub struct InputError {
+    pub message: String,
+    pub location: Option<Location>,
+    pub help: Option<String>,
+}
+
+impl InputError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), location: None, help: None }
+    }
+
+    pub fn at(location: Location, message: impl Into<String>) -> Self {
+        Self { location: Some(location), ..Self::new(message) }
+    }
+
+    #[must_use]
+    pub fn with_help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
+    }
+}

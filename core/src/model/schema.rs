@@ -1,0 +1,110 @@
+//! One database's schema.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Dialect, Enum, Interface, Named, NamedType, Removal, Routine, Table, Trigger, is_default,
+};
+use crate::source::Location;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Schema {
+    pub dialect: Dialect,
+    /// Tables, views and edges, under [`Dialect::key`] of their names. They are shared, so that a
+    /// copy of the schema at some migration is cheap.
+    pub tables: Named<Arc<Table>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub enums: Named<Enum>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub interfaces: Named<Interface>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub types: Named<NamedType>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub routines: Vec<Routine>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub triggers: Vec<Trigger>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub extensions: Vec<String>,
+    /// PostgreSQL schemas that an unqualified name is looked up in, before `public`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub search_path: Vec<String>,
+    /// Tables that may exist though nothing here describes them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub uncertain: Vec<Uncertain>,
+    /// Oldest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub history: Vec<Removal>,
+}
+
+/// Something that cannot be known, and why.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Uncertain {
+    /// The names it may have, where `*` stands for any text.
+    pub pattern: String,
+    pub reason: String,
+    #[serde(flatten)]
+    pub location: Option<Location>,
+}
+
+impl Uncertain {
+    /// Whether `name` fits the pattern, in any letter case.
+    pub fn covers(&self, name: &str) -> bool {
+        let (pattern, name) = (self.pattern.to_ascii_lowercase(), name.to_ascii_lowercase());
+        let mut parts = pattern.split('*');
+        let Some(mut rest) = parts.next().and_then(|head| name.strip_prefix(head)) else {
+            return false;
+        };
+        let Some(tail) = parts.next_back() else { return rest.is_empty() };
+        for part in parts {
+            let Some((_, after)) = rest.split_once(part) else { return false };
+            rest = after;
+        }
+        rest.ends_with(tail)
+    }
+}
+
+impl Schema {
+    pub fn new(dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            tables: Named::default(),
+            enums: Named::default(),
+            interfaces: Named::default(),
+            types: Named::default(),
+            routines: Vec::new(),
+            triggers: Vec::new(),
+            extensions: Vec::new(),
+            search_path: Vec::new(),
+            uncertain: Vec::new(),
+            history: Vec::new(),
+        }
+    }
+
+    /// The table with this stored name.
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.get(&*self.dialect.key(name)).map(Arc::as_ref)
+    }
+
+    pub fn table_mut(&mut self, name: &str) -> Option<&mut Table> {
+        self.tables.get_mut(&*self.dialect.key(name)).map(Arc::make_mut)
+    }
+
+    /// Adds a table, in place of any of the same name.
+    pub fn insert(&mut self, table: Table) {
+        self.tables.insert(self.dialect.key(&table.name).into_owned(), Arc::new(table));
+    }
+
+    /// The last time that this table, or this column of it, stopped existing.
+    pub fn removal(&self, table: &str, column: Option<&str>) -> Option<&Removal> {
+        let same = |a: &str, b: &str| self.dialect.same_name(a, b);
+        self.history.iter().rev().find(|removal| {
+            same(&removal.table, table)
+                && match (removal.column.as_deref(), column) {
+                    (Some(a), Some(b)) => same(a, b),
+                    (a, b) => a == b,
+                }
+        })
+    }
+}

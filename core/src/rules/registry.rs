@@ -1,0 +1,49 @@
+//! Every rule, a line each. A code or name never changes once released.
+
+use super::Entry;
+use crate::finding::Severity;
+
+macro_rules! rules {
+    ($($rule:ident = $code:literal, $name:literal, $severity:ident;)*) => {
+        /// A kind of finding.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Rule {
+            $(#[doc = concat!("`", $code, "`")] $rule,)*
+        }
+
+        impl Rule {
+            pub const ALL: &[Self] = &[$(Self::$rule,)*];
+
+            pub(super) fn entry(self) -> &'static Entry {
+                match self {
+                    $(Self::$rule => &Entry {
+                        code: $code,
+                        name: $name,
+                        severity: Severity::$severity,
+                        manual: include_str!(concat!("manuals/", $name, ".md")),
+                    },)*
+                }
+            }
+        }
+    };
+}
+
+rules! {
+    // Statements
+    UnknownTable = "SL-QL-101", "unknown-table", Error;
+    UnknownColumn = "SL-QL-102", "unknown-column", Error;
+
+    // Views, triggers and functions
+
+    // Rust around a statement
+
+    // Lance filters and column names
+
+    // The checker's own input
+
+    // Drift
+
+    // Stores
+
+    // Changes
+}
