@@ -6,6 +6,7 @@
 
 pub mod files;
 pub mod finding;
+pub mod migrations;
 pub mod model;
 pub mod rules;
 pub mod source;
