@@ -11,6 +11,7 @@ pub mod model;
 pub mod rules;
 pub mod source;
 pub mod suggest;
+pub mod yaml;
 
 pub mod replay;
 pub mod sql;
