@@ -11,7 +11,8 @@ mod table;
 mod types;
 
 pub use dialect::Dialect;
-pub use history::{Fate, Layer, Origin, Removal};
+pub(crate) use history::Departure;
+pub use history::{Departures, Fate, Layer, Origin, Removal};
 pub use named::{Cardinality, Edge, Enum, Interface, NamedType};
 pub use routine::{Body, Routine, Trigger};
 pub use schema::{Schema, Uncertain};

@@ -38,6 +38,9 @@ pub struct Interface {
 pub struct NamedType {
     #[serde(rename = "type")]
     pub ty: Type,
+    /// A domain's default, as a SQL expression.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub origin: Origin,
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Dialect, Enum, Interface, Named, NamedType, Removal, Routine, Table, Trigger, is_default,
+    Departures, Dialect, Enum, Interface, Named, NamedType, Removal, Routine, Table, Trigger,
+    is_default,
 };
 use crate::source::Location;
 
@@ -27,6 +28,9 @@ pub struct Schema {
     pub triggers: Vec<Trigger>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub extensions: Vec<String>,
+    /// Made by `CREATE SEQUENCE`. A query can read one as it would a table.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub sequences: Vec<String>,
     /// PostgreSQL schemas that an unqualified name is looked up in, before `public`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub search_path: Vec<String>,
@@ -36,6 +40,8 @@ pub struct Schema {
     /// Oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub history: Vec<Removal>,
+    #[serde(skip)]
+    pub departures: Departures,
 }
 
 /// Something that cannot be known, and why.
@@ -79,6 +85,8 @@ impl Schema {
             search_path: Vec::new(),
             uncertain: Vec::new(),
             history: Vec::new(),
+            sequences: Vec::new(),
+            departures: Departures::default(),
         }
     }
 
@@ -94,6 +102,27 @@ impl Schema {
     /// Adds a table, in place of any of the same name.
     pub fn insert(&mut self, table: Table) {
         self.tables.insert(self.dialect.key(&table.name).into_owned(), Arc::new(table));
+    }
+
+    /// Why a relation of this stored name may exist though it is not among the tables. One that was
+    /// removed after the doubt arose is certainly gone.
+    pub fn doubt_about_table(&self, name: &str) -> Option<&str> {
+        let owned_by_column = name
+            .strip_suffix("_seq")
+            .is_some_and(|stem| self.tables.values().any(|table| stem.starts_with(&table.name)));
+        if self.sequences.iter().any(|sequence| sequence == name)
+            || owned_by_column && self.dialect == Dialect::Postgres
+        {
+            return Some("it is a sequence");
+        }
+        let doubt = self.uncertain.iter().find(|doubt| doubt.covers(name))?;
+        self.removal(name, None).is_none().then_some(&doubt.reason)
+    }
+
+    /// As [`Self::doubt_about_table`], for a column that `table` may have or that may differ.
+    pub fn doubt_about_column<'a>(&self, table: &'a Table, name: &str) -> Option<&'a str> {
+        let doubt = table.uncertain.iter().find(|doubt| doubt.covers(name))?;
+        self.removal(&table.name, Some(name)).is_none().then_some(&doubt.reason)
     }
 
     /// The last time that this table, or this column of it, stopped existing.

@@ -14,6 +14,9 @@ pub struct Table {
     /// The primary key's columns.
     #[serde(default, skip_serializing_if = "is_default")]
     pub key: Vec<String>,
+    /// The name of the primary key's constraint, on PostgreSQL.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub key_name: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub constraints: Vec<Constraint>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -25,6 +28,12 @@ pub struct Table {
     pub parents: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub without_rowid: bool,
+    /// A view that lists its columns' names, and does not take them from its query.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub names_its_columns: bool,
+    /// Lasts only as long as the connection that created it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub temporary: bool,
     /// Columns that it may have, or that may differ from what is said here.
     #[serde(default, skip_serializing_if = "is_default")]
     pub uncertain: Vec<Uncertain>,
@@ -42,6 +51,18 @@ impl Table {
     /// The column with this stored name.
     pub fn column(&self, dialect: Dialect, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| dialect.same_name(&column.name, name))
+    }
+
+    pub fn column_mut(&mut self, dialect: Dialect, name: &str) -> Option<&mut Column> {
+        self.columns.iter_mut().find(|column| dialect.same_name(&column.name, name))
+    }
+
+    /// The query of a view or materialized view.
+    pub fn view_body(&self) -> Option<&Body> {
+        match &self.kind {
+            TableKind::View(body) | TableKind::MaterializedView(body) => Some(body),
+            _ => None,
+        }
     }
 }
 

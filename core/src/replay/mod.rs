@@ -1,8 +1,119 @@
 //! Replays DDL into a schema.
+//!
+//! Replay is lenient. Migrations have run on a real engine, so a statement that makes no sense here
+//! shows a gap in what we know: it makes what it may touch uncertain, and never fails.
 
-use crate::model::{Origin, Schema};
-use crate::sql::Statement;
+mod columns;
+mod constraints;
+mod create;
+mod doubt;
+mod evaluate;
+mod extensions;
+mod guards;
+mod history;
+mod mentions;
+mod names;
+mod naming;
+mod objects;
+mod routines;
+mod run;
+mod subjects;
+mod tables;
+mod user_types;
+mod victims;
+mod views;
+mod virtual_tables;
 
-/// Applies one statement to `schema`; anything but DDL leaves it as it is. `origin` gives the
-/// origin of a byte offset in the statement's text.
-pub fn apply(_schema: &mut Schema, _statement: &Statement<'_>, _origin: &dyn Fn(usize) -> Origin) {}
+use std::cell::Cell;
+
+pub use subjects::{Role, Subject, is_ddl, subjects};
+pub use victims::victims;
+
+use crate::model::{Dialect, Origin, Schema};
+use crate::source::{Location, Source};
+use crate::sql::ddl::Command;
+use crate::sql::{self, Statement, Syntax};
+
+/// Applies one statement to `schema`; anything but DDL, or a call of a routine that runs DDL, leaves
+/// it as it is. `origin` gives the origin of a byte offset in the statement's text.
+pub fn apply(schema: &mut Schema, statement: &Statement<'_>, origin: &dyn Fn(usize) -> Origin) {
+    let (dialect, fuel) = (schema.dialect, Cell::new(run::MAX_STEPS));
+    let mut replay = Replay {
+        schema,
+        dialect,
+        text: statement.text,
+        origin,
+        guarded: false,
+        depth: 0,
+        fuel: &fuel,
+    };
+    replay.statement(statement);
+}
+
+/// Applies every statement of one of the project's own files.
+pub fn apply_script(schema: &mut Schema, script: &Source) {
+    for statement in sql::statements(schema.dialect, &script.text) {
+        apply(schema, &statement, &|offset| Origin::at(script.locate(offset)));
+    }
+}
+
+/// A schema, and the text whose statements are being applied to it.
+struct Replay<'a> {
+    schema: &'a mut Schema,
+    dialect: Dialect,
+    text: &'a str,
+    origin: &'a dyn Fn(usize) -> Origin,
+    /// Inside procedural code, whose conditions and handlers keep DDL from running where it cannot.
+    guarded: bool,
+    /// How many blocks, calls and EXECUTEs deep this text is.
+    depth: usize,
+    /// How many more steps of procedural code may be taken.
+    fuel: &'a Cell<usize>,
+}
+
+impl Replay<'_> {
+    fn statement(&mut self, statement: &Statement<'_>) {
+        match &statement.syntax {
+            Syntax::Ddl(ddl) => self.command(&ddl.0, statement.span.start),
+            Syntax::Tree(tree) => self.query(tree, statement, &evaluate::Variables::default()),
+            Syntax::Unreadable(_) => self.unreadable(statement.span.clone()),
+            Syntax::Inert => {}
+        }
+    }
+
+    fn command(&mut self, command: &Command, at: usize) {
+        match command {
+            Command::CreateTable(table) => self.create_table(table, at),
+            Command::AlterTable(alter) => self.alter_table(alter, at),
+            Command::RenameTables(pairs) => {
+                pairs.iter().for_each(|(from, to)| self.rename_named(from, to));
+            }
+            Command::CreateTrigger(trigger) => self.create_trigger(trigger, at),
+            Command::CreateRoutine(routine) => self.create_routine(routine, at),
+            Command::CreateType { name, definition } => self.create_type(name, definition, at),
+            Command::AlterType { name, changes } => self.alter_type(name, changes),
+            Command::CreateExtension { name, schema } => {
+                self.create_extension(name, schema.as_deref(), at);
+            }
+            Command::CreateSequence(name) => {
+                let name = self.new_name(name);
+                self.schema.sequences.push(name);
+            }
+            Command::Rename { object, to } => self.rename_object(object, to, at),
+            Command::SetSchema { object, to } => self.move_object(object, to),
+            Command::Drop { objects, dependants, .. } => {
+                objects.iter().for_each(|object| self.drop_object(object, *dependants, at));
+            }
+            Command::Comment { object, text } => self.comment(object, text.clone()),
+            Command::SearchPath(path) => self.set_search_path(path),
+            Command::Attach(name) => {
+                self.doubt_tables(&format!("{name}.*"), "its tables are defined elsewhere", at);
+            }
+            Command::Run(code) => self.run_block(code),
+        }
+    }
+
+    fn location(&self, offset: usize) -> Option<Location> {
+        (self.origin)(offset).location
+    }
+}

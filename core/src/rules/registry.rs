@@ -34,6 +34,9 @@ rules! {
     UnknownColumn = "SL-QL-102", "unknown-column", Error;
 
     // Views, triggers and functions
+    BrokenView = "SL-QL-201", "broken-view", Error;
+    BrokenTrigger = "SL-QL-202", "broken-trigger", Error;
+    BrokenRoutine = "SL-QL-203", "broken-routine", Error;
 
     // Rust around a statement
 

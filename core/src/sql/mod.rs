@@ -1,18 +1,55 @@
 //! SQL text to syntax trees: splitting, and the gaps of sqlparser closed in one place.
+//!
+//! Statements that read or write rows become sqlparser's trees. DDL is read only as far as it bears
+//! on the schema, because engines have hundreds of options that do not, and none of them may cost
+//! us a table.
+
+pub(crate) mod ddl;
+mod gaps;
+mod grammar;
+mod holes;
+mod lexer;
+mod limits;
+mod operators;
+pub(crate) mod procedural;
+mod query;
+mod rewrite;
+mod split;
+pub(crate) mod tokens;
+mod types;
+pub(crate) mod words;
 
 use std::borrow::Cow;
 
 use sqlparser::ast;
-use sqlparser::dialect::{MySqlDialect, PostgreSqlDialect, SQLiteDialect};
-use sqlparser::parser::Parser;
+use sqlparser::keywords::Keyword;
+use sqlparser::tokenizer::{Token, TokenWithSpan};
+
+pub use ddl::Ddl;
+pub use limits::{MAX_CHAIN, MAX_NESTING, MAX_STATEMENT_BYTES};
+pub use types::type_of;
 
 use crate::model::Dialect;
 use crate::source::Span;
+use split::{Piece, Splitter};
+use tokens::Tokens;
 
 /// Stands in a statement for text that is only known at run time. A name or string literal that
-/// contains it is unknown. Where the missing text may bring in tables, the tree has a table of
-/// this name.
+/// contains it is unknown. Where the missing text may bring in tables, list items or CTEs, the tree
+/// has one of this name.
 pub const HOLE: char = '\u{fffc}';
+
+/// The name of a function that wraps expressions which the tree has no other place for. As a column
+/// of a conflict target, it stands for the expressions that the target's predicate then wraps.
+pub const WRAPPED: &str = "\u{fff9}";
+
+/// PostgreSQL cuts every name to this many bytes.
+pub(crate) const POSTGRES_NAME_BYTES: usize = 63;
+
+/// The first words of statements that name nothing we check and change no schema.
+const INERT: &str = "ABORT ANALYSE ANALYZE BEGIN CHECKPOINT CLOSE CLUSTER COMMIT DEALLOCATE DETACH \
+    DISCARD END FLUSH GRANT LISTEN LOCK NOTIFY OPTIMIZE PRAGMA REINDEX RELEASE RESET REVOKE \
+    ROLLBACK SAVEPOINT SET SHOW START UNLISTEN UNLOCK USE VACUUM";
 
 /// One statement of a text.
 #[derive(Debug)]
@@ -24,52 +61,127 @@ pub struct Statement<'a> {
     pub syntax: Syntax,
     /// Whether the statement has holes, so that clauses may be missing from the tree.
     pub incomplete: bool,
+    /// The ON CONFLICT clauses after the one in the tree.
+    pub upserts: Vec<ast::OnConflict>,
 }
 
 #[derive(Debug)]
 pub enum Syntax {
     Tree(Box<ast::Statement>),
+    /// A change to the schema, for [`crate::replay::apply`].
+    Ddl(Ddl),
     /// Understood, with nothing in it to check or replay, such as `VACUUM` or `SET CONSTRAINTS`.
     Inert,
     /// Our parser cannot read it, for this reason. That does not make it invalid.
     Unreadable(String),
 }
 
-impl Statement<'_> {
+impl<'a> Statement<'a> {
     /// The bytes of `text` that a span of the tree covers.
     pub fn bytes(&self, span: sqlparser::tokenizer::Span) -> Span {
-        let source = crate::source::Source::new("", self.text);
-        let offset =
-            |at: sqlparser::tokenizer::Location| source.offset(at.line as u32, at.column as u32);
-        offset(span.start)
-            .zip(offset(span.end))
-            .map_or(self.span.clone(), |(start, end)| start..end)
+        if span.start.line == 0 { self.span.clone() } else { tokens::bytes_of(span) }
+    }
+
+    /// The query of a `CREATE VIEW` or `CREATE TABLE … AS`, with spans in the same text.
+    pub fn defining_query(&self, dialect: Dialect) -> Option<Statement<'a>> {
+        let Syntax::Ddl(ddl) = &self.syntax else { return None };
+        parse_part(dialect, self.text, ddl.query()?)
+    }
+
+    /// Parses tokens that were read from `span` of `text`.
+    pub(crate) fn from_tokens(
+        dialect: Dialect,
+        text: &'a str,
+        span: Span,
+        mut tokens: Vec<TokenWithSpan>,
+    ) -> Self {
+        let mut statement = Self::new(text, span, Syntax::Inert);
+        if tokens.says(0, "REFRESH MATERIALIZED VIEW") {
+            let name = 3 + usize::from(tokens.says(3, "CONCURRENTLY"));
+            tokens.truncate(tokens.seek(name, |index| tokens.keyword(index) == Keyword::WITH));
+            tokens.splice(..name, tokens::invented("SELECT FROM", tokens[0].span));
+        } else if tokens.keyword(0) == Keyword::EXPLAIN {
+            // The result is a plan: the statement's own columns do not reach the caller.
+            let starts = "SELECT INSERT UPDATE DELETE WITH";
+            let start = tokens.seek(1, |index| words::is_among(tokens.word(index), starts));
+            tokens.splice(..start, tokens::invented("EXPLAIN", tokens[0].span));
+        }
+        if !is_query(&tokens) {
+            statement.syntax = ddl::read(dialect, text, &tokens).unwrap_or_else(|| {
+                if words::is_among(tokens.word(0), INERT) {
+                    Syntax::Inert
+                } else {
+                    Syntax::Unreadable(format!(
+                        "no {dialect} statement that we read starts this way"
+                    ))
+                }
+            });
+            return statement;
+        }
+        if statement.incomplete {
+            tokens = holes::fill(tokens);
+        }
+        match query::parse(dialect, tokens) {
+            Ok(query) => {
+                (statement.syntax, statement.upserts) = (Syntax::Tree(query.tree), query.upserts)
+            }
+            Err(reason) => statement.syntax = Syntax::Unreadable(reason),
+        }
+        statement
+    }
+
+    fn new(text: &'a str, span: Span, syntax: Syntax) -> Self {
+        let own = &text[span.clone()];
+        let incomplete = !own.is_ascii() && own.contains(HOLE);
+        Self { text, span, syntax, incomplete, upserts: Vec::new() }
+    }
+
+    fn from_piece(dialect: Dialect, text: &'a str, piece: Piece) -> Self {
+        match piece.fault {
+            Some(reason) => Self::new(text, piece.span, Syntax::Unreadable(reason)),
+            None => Self::from_tokens(dialect, text, piece.span, piece.tokens),
+        }
+    }
+}
+
+fn is_query(tokens: &[TokenWithSpan]) -> bool {
+    use Keyword::*;
+    match tokens.keyword(0) {
+        SELECT | INSERT | UPDATE | DELETE | WITH | VALUES | MERGE | REPLACE | TABLE | TRUNCATE
+        | EXPLAIN | COPY | CALL => true,
+        _ => *tokens.token(0) == Token::LParen || holes::has_hole(tokens.token(0)),
     }
 }
 
 /// Splits `text` into statements and parses each alone.
 pub fn parse(dialect: Dialect, text: &str) -> Vec<Statement<'_>> {
-    let parsed = match dialect {
-        Dialect::Postgres | Dialect::Lance => Parser::parse_sql(&PostgreSqlDialect {}, text),
-        Dialect::Sqlite => Parser::parse_sql(&SQLiteDialect {}, text),
-        Dialect::Mysql => Parser::parse_sql(&MySqlDialect {}, text),
-    };
-    let statement =
-        |syntax| Statement { text, span: 0..text.len(), syntax, incomplete: text.contains(HOLE) };
-    match parsed {
-        Ok(trees) => {
-            trees.into_iter().map(|tree| statement(Syntax::Tree(Box::new(tree)))).collect()
-        }
-        Err(error) => vec![statement(Syntax::Unreadable(error.to_string()))],
-    }
+    statements(dialect, text).collect()
+}
+
+/// As [`parse`], one statement at a time, so that a large script is never held as trees.
+pub fn statements(dialect: Dialect, text: &str) -> impl Iterator<Item = Statement<'_>> {
+    Splitter::new(dialect, text, 0).map(move |piece| Statement::from_piece(dialect, text, piece))
+}
+
+/// The first statement within `span` of `text`.
+pub(crate) fn parse_part(dialect: Dialect, text: &str, span: Span) -> Option<Statement<'_>> {
+    let piece = Splitter::new(dialect, text.get(..span.end)?, span.start).next()?;
+    Some(Statement::from_piece(dialect, text, piece))
 }
 
 /// The name that the engine stores or looks up for an identifier.
 pub fn stored_name(dialect: Dialect, ident: &ast::Ident) -> Cow<'_, str> {
-    let folds = !dialect.ignores_case() && ident.quote_style.is_none();
-    if folds && ident.value.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        Cow::Owned(ident.value.to_ascii_lowercase())
+    fold(dialect, &ident.value, ident.quote_style)
+}
+
+pub(crate) fn fold(dialect: Dialect, mut name: &str, quote: Option<char>) -> Cow<'_, str> {
+    if dialect == Dialect::Postgres && name.len() > POSTGRES_NAME_BYTES && !name.contains(HOLE) {
+        name = &name[..name.floor_char_boundary(POSTGRES_NAME_BYTES)];
+    }
+    let folds = !dialect.ignores_case() && quote.is_none();
+    if folds && name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        Cow::Owned(name.to_ascii_lowercase())
     } else {
-        Cow::Borrowed(&ident.value)
+        Cow::Borrowed(name)
     }
 }

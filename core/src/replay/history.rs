@@ -1,0 +1,137 @@
+//! Keeps the record of names that stopped existing, and sees through rebuilds.
+
+use std::sync::Arc;
+
+use super::Replay;
+use crate::finding::Cause;
+use crate::model::{Departure, Dialect, Fate, Removal, Table};
+use crate::source::Location;
+
+fn cause(fate: &Fate, location: Option<Location>) -> Cause {
+    let verb = if *fate == Fate::Dropped { "dropped" } else { "renamed" };
+    Cause { message: format!("{verb} by this migration"), location }
+}
+
+fn is_of(dialect: Dialect, removal: &Removal, table: &str, column: Option<&str>) -> bool {
+    dialect.same_name(&removal.table, table)
+        && match (removal.column.as_deref(), column) {
+            (Some(own), Some(other)) => dialect.same_name(own, other),
+            (own, other) => own == other,
+        }
+}
+
+/// Whether `removal` is of an earlier name of this table, or of this column of it.
+fn leads_to(dialect: Dialect, removal: &Removal, table: &str, column: Option<&str>) -> bool {
+    let Fate::Renamed(latest) = &removal.fate else { return false };
+    dialect.same_name(latest, column.unwrap_or(table))
+        && removal.column.is_some() == column.is_some()
+        && (column.is_none() || dialect.same_name(&removal.table, table))
+}
+
+impl Replay<'_> {
+    /// Records that a name stopped existing. Its earlier names share its fate.
+    pub(super) fn record(
+        &mut self,
+        table: &str,
+        column: Option<&str>,
+        fate: Fate,
+        location: Option<Location>,
+    ) {
+        let (dialect, cause) = (self.dialect, cause(&fate, location));
+        self.forget(table, column);
+        for earlier in self
+            .schema
+            .history
+            .iter_mut()
+            .filter(|earlier| leads_to(dialect, earlier, table, column))
+        {
+            earlier.fate = fate.clone();
+            if fate == Fate::Dropped {
+                earlier.cause = cause.clone();
+            }
+        }
+        self.schema.history.push(Removal {
+            table: table.to_owned(),
+            column: column.map(str::to_owned),
+            fate,
+            cause,
+        });
+    }
+
+    /// Takes a name that exists again out of the record.
+    pub(super) fn forget(&mut self, table: &str, column: Option<&str>) {
+        let dialect = self.dialect;
+        self.schema.history.retain(|removal| !is_of(dialect, removal, table, column));
+    }
+
+    /// Records that `table` gave up its name.
+    pub(super) fn depart(&mut self, table: Arc<Table>, fate: Fate, at: usize) {
+        let (dialect, name, location) = (self.dialect, table.name.clone(), self.location(at));
+        let of_column = |removal: &Removal| {
+            removal.column.is_some() && dialect.same_name(&removal.table, &name)
+        };
+        let own = self
+            .schema
+            .history
+            .iter()
+            .filter(|removal| of_column(removal) || leads_to(dialect, removal, &name, None));
+        let dropped_at = location.clone().filter(|_| fate == Fate::Dropped);
+        let departure = Departure { table, history: own.cloned().collect(), dropped_at };
+        self.schema.departures.0.insert(dialect.key(&name).into_owned(), Arc::new(departure));
+        self.schema.history.retain_mut(|removal| match &fate {
+            _ if !of_column(removal) => true,
+            Fate::Renamed(latest) => {
+                removal.table.clone_from(latest);
+                true
+            }
+            Fate::Dropped => false,
+        });
+        self.record(&name, None, fate, location);
+    }
+
+    /// Puts `table` into the schema. Where an earlier table had its name this is a rebuild: the
+    /// columns that it lacks were dropped, and the rest are as old as they were. Returns whether so.
+    pub(super) fn arrive(&mut self, mut table: Table, at: usize) -> bool {
+        let dialect = self.dialect;
+        self.forget(&table.name, None);
+        self.schema.uncertain.retain(|doubt| !dialect.same_name(&doubt.pattern, &table.name));
+        let earlier = self.schema.departures.0.swap_remove(&*dialect.key(&table.name));
+        if let Some(earlier) = &earlier {
+            self.succeed(&mut table, earlier, at);
+        }
+        self.add_shadow_tables(&table, at);
+        let name = table.name.clone();
+        self.schema.insert(table);
+        self.reshaped(&name);
+        earlier.is_some()
+    }
+
+    fn succeed(&mut self, table: &mut Table, earlier: &Departure, at: usize) {
+        let dialect = self.dialect;
+        let may_have = |table: &Table, name: &str| {
+            table.column(dialect, name).is_some()
+                || table.uncertain.iter().any(|doubt| doubt.covers(name))
+        };
+        for removal in &earlier.history {
+            self.forget(&removal.table, removal.column.as_deref());
+            let is_back = match &removal.column {
+                Some(column) => may_have(table, column),
+                None => self.schema.table(&removal.table).is_some(),
+            };
+            if !is_back {
+                self.schema.history.push(removal.clone());
+            }
+        }
+        let location = earlier.dropped_at.clone().or_else(|| self.location(at));
+        for old in &earlier.table.columns {
+            if let Some(column) = table.column_mut(dialect, &old.name) {
+                column.origin = old.origin.clone();
+                column.renamed_from = old.renamed_from.clone();
+            } else if !may_have(table, &old.name) {
+                self.record(&table.name, Some(&old.name), Fate::Dropped, location.clone());
+            }
+        }
+        table.renamed_from = earlier.table.renamed_from.clone();
+        table.origin = earlier.table.origin.clone();
+    }
+}

@@ -1,0 +1,285 @@
+//! Alters, renames and drops tables.
+
+use std::sync::Arc;
+
+use super::doubt::{self, BUILT_AT_RUN_TIME, NEVER_CREATED};
+use super::{Replay, names};
+use crate::model::{ConstraintKind, Dialect, Fate, Table};
+use crate::sql::HOLE;
+use crate::sql::ddl::{AlterTable, Change, Clause, Dependants, Name};
+
+/// The key under which a table waits while a temporary one has its name.
+fn shadowed_key(dialect: Dialect, name: &str) -> String {
+    format!("main.{}", dialect.key(name))
+}
+
+impl Replay<'_> {
+    pub(super) fn alter_table(&mut self, alter: &AlterTable, at: usize) {
+        let Some(mut name) = self.find_table(&alter.name) else {
+            return self.alter_unknown(alter, at);
+        };
+        let heirs = if alter.only { Vec::new() } else { self.heirs(&name) };
+        let mut repeated = None;
+        for clause in &alter.clauses {
+            match &clause.change {
+                Change::AddColumn(column, _) if self.has_column(&name, &column.name) => {
+                    repeated = Some(clause.offset)
+                }
+                Change::AddConstraint(_) if repeated == Some(clause.offset) => {}
+                Change::Rename(to) => {
+                    name = self.rename_table(&name, self.beside(&name, to), clause.offset)
+                }
+                Change::SetSchema(schema) => {
+                    let to = names::qualified(self.dialect, schema, names::parts(&name).1);
+                    name = self.rename_table(&name, to, clause.offset);
+                }
+                change => {
+                    self.change_table(&name, clause);
+                    if matches!(
+                        change,
+                        Change::AddColumn(..)
+                            | Change::AlterColumn(..)
+                            | Change::RenameColumn(..)
+                            | Change::DropColumn(..)
+                            | Change::Unknown(_)
+                    ) {
+                        heirs.iter().for_each(|heir| self.change_table(heir, clause));
+                    }
+                }
+            }
+        }
+        if alter.clauses.iter().any(|clause| !matches!(clause.change, Change::AddIndex(_))) {
+            self.reshaped(&name);
+        }
+    }
+
+    fn alter_unknown(&mut self, alter: &AlterTable, at: usize) {
+        let name = self.new_name(&alter.name);
+        let has_holes = name.contains(HOLE);
+        if has_holes {
+            for table in self.tables_like(&name) {
+                alter.clauses.iter().for_each(|clause| self.doubt_clause(&table, clause));
+            }
+        } else if self.schema.doubt_about_table(&name).is_none() {
+            if alter.if_exists || self.guarded || self.schema.removal(&name, None).is_some() {
+                return;
+            }
+            self.doubt_tables(&name, NEVER_CREATED, at);
+        }
+        for clause in &alter.clauses {
+            let to = match &clause.change {
+                Change::Rename(to) => self.beside(&name, to),
+                Change::SetSchema(schema) => {
+                    names::qualified(self.dialect, schema, &alter.name.name)
+                }
+                _ => continue,
+            };
+            if self.schema.table(&to).is_none() {
+                self.doubt_tables(
+                    &to,
+                    if has_holes { BUILT_AT_RUN_TIME } else { NEVER_CREATED },
+                    at,
+                );
+            }
+        }
+    }
+
+    fn change_table(&mut self, name: &str, clause: &Clause) {
+        let at = clause.offset;
+        match &clause.change {
+            Change::Inherit(parent) => self.adopt(name, self.table_name(parent)),
+            Change::Disinherit(parent) => self.disown(name, &self.table_name(parent)),
+            Change::AttachPartition(child) => self.adopt(&self.table_name(child), name.to_owned()),
+            Change::DetachPartition(child) => self.disown(&self.table_name(child), name),
+            Change::Describe(text) => {
+                self.edit(name, |_, table| table.description = Some(text.clone()))
+            }
+            Change::Unknown(names) => {
+                names
+                    .iter()
+                    .for_each(|column| self.doubt_columns(name, column, doubt::reason(names), at));
+            }
+            Change::AddColumn(..)
+            | Change::ReplaceColumn(..)
+            | Change::RenameColumn(..)
+            | Change::DropColumn(..)
+            | Change::AlterColumn(..) => {
+                self.change_column(name, clause);
+            }
+            _ => self.edit(name, |replay, table| replay.constrain(table, clause)),
+        }
+    }
+
+    /// Changes a table while the rest of the schema can be read.
+    pub(super) fn edit(&mut self, name: &str, change: impl FnOnce(&Self, &mut Table)) {
+        let Some(place) = self.schema.table_mut(name) else { return };
+        let stand_in = Table { name: place.name.clone(), ..Table::default() };
+        let mut table = std::mem::replace(place, stand_in);
+        change(self, &mut table);
+        if let Some(place) = self.schema.table_mut(name) {
+            *place = table;
+        }
+    }
+
+    /// Changes each table that `wanted` accepts; the others stay shared with copies of the schema.
+    pub(super) fn edit_each(
+        &mut self,
+        wanted: impl Fn(&Table) -> bool,
+        change: impl Fn(&mut Table),
+    ) {
+        for table in self.schema.tables.values_mut().filter(|table| wanted(table)) {
+            change(Arc::make_mut(table));
+        }
+    }
+
+    fn adopt(&mut self, child: &str, parent: String) {
+        self.edit(child, |_, table| table.parents.push(parent));
+    }
+
+    fn disown(&mut self, child: &str, parent: &str) {
+        self.edit(child, |_, table| table.parents.retain(|name| name != parent));
+    }
+
+    /// Every table that inherits from `name`, at any remove.
+    fn heirs(&self, name: &str) -> Vec<String> {
+        let mut found = indexmap::IndexSet::from([name]);
+        let children: Vec<_> =
+            self.schema.tables.values().filter(|table| !table.parents.is_empty()).collect();
+        let mut next = 0;
+        while let Some(&parent) = found.get_index(next) {
+            let own =
+                children.iter().filter(|child| child.parents.iter().any(|name| name == parent));
+            found.extend(own.map(|child| child.name.as_str()));
+            next += 1;
+        }
+        found.into_iter().skip(1).map(str::to_owned).collect()
+    }
+
+    /// The stored name of `to` in the schema that holds `table`.
+    fn beside(&self, table: &str, to: &Name) -> String {
+        let own = if self.dialect == Dialect::Postgres { names::parts(table).0 } else { "" };
+        names::qualified(self.dialect, own, &to.name)
+    }
+
+    pub(super) fn rename_named(&mut self, from: &Name, to: &Name) {
+        let clauses = vec![Clause { offset: from.span.start, change: Change::Rename(to.clone()) }];
+        let alter = AlterTable { name: from.clone(), if_exists: false, only: true, clauses };
+        self.alter_table(&alter, from.span.start);
+    }
+
+    /// Returns the name that the table has afterwards.
+    pub(super) fn rename_table(&mut self, from: &str, to: String, at: usize) -> String {
+        let dialect = self.dialect;
+        if to.contains(HOLE) {
+            self.doubt_tables(&to, BUILT_AT_RUN_TIME, at);
+            return from.to_owned();
+        }
+        if self.schema.table(&to).is_some() && !dialect.same_name(from, &to) {
+            if self.guarded {
+                return from.to_owned();
+            }
+            self.drop_table(&to, Dependants::Stay, at);
+        }
+        self.redirect(from, &to);
+        let Some(old) = self.schema.tables.shift_remove(&*dialect.key(from)) else { return to };
+        let mut table =
+            Table { name: to.clone(), renamed_from: Some(from.to_owned()), ..(*old).clone() };
+        // A full-text table has a hidden column of its own name.
+        for own in table.columns.iter_mut().filter(|column| column.hidden && column.name == from) {
+            own.name.clone_from(&to);
+        }
+        self.drop_shadow_tables(&old);
+        self.depart(old, Fate::Renamed(to.clone()), at);
+        if self.arrive(table, at) {
+            // The name that it was built under never stood for a table of its own.
+            self.schema.departures.0.swap_remove(&*dialect.key(from));
+        }
+        to
+    }
+
+    /// Makes whatever points at the table `from` point at `to`.
+    fn redirect(&mut self, from: &str, to: &str) {
+        let dialect = self.dialect;
+        let is_from = |name: &str| dialect.same_name(name, from);
+        self.rename_table_in_views(from, to);
+        self.edit_each(
+            |table| {
+                refers_to(dialect, table, from)
+                    || table.parents.iter().any(|parent| is_from(parent))
+            },
+            |table| {
+                let targets = table.constraints.iter_mut().filter_map(|constraint| {
+                    match &mut constraint.kind {
+                        ConstraintKind::ForeignKey { table, .. } => Some(table),
+                        _ => None,
+                    }
+                });
+                targets
+                    .chain(&mut table.parents)
+                    .filter(|name| is_from(name))
+                    .for_each(|name| to.clone_into(name));
+            },
+        );
+        for trigger in self.schema.triggers.iter_mut().filter(|trigger| is_from(&trigger.table)) {
+            to.clone_into(&mut trigger.table);
+        }
+    }
+
+    /// Puts a temporary table in front of the lasting one of its name.
+    pub(super) fn shadow(&mut self, temporary: Table) {
+        let key = shadowed_key(self.dialect, &temporary.name);
+        if let Some(lasting) = self.schema.tables.get(&*self.dialect.key(&temporary.name)).cloned()
+        {
+            self.schema.tables.insert(key, lasting);
+        }
+        self.schema.insert(temporary);
+    }
+
+    pub(super) fn drop_table(&mut self, name: &str, dependants: Dependants, at: usize) {
+        let dialect = self.dialect;
+        if let Some(lasting) = self.schema.tables.shift_remove(&shadowed_key(dialect, name)) {
+            self.schema.tables.insert(dialect.key(name).into_owned(), lasting);
+            return;
+        }
+        let mut doomed = indexmap::IndexSet::from([name.to_owned()]);
+        let mut next = 0;
+        while let Some(name) = doomed.get_index(next).cloned() {
+            doomed.extend(self.heirs(&name));
+            if dependants == Dependants::Cascade {
+                doomed.extend(self.views_needing(&name, None));
+            }
+            next += 1;
+        }
+        doomed.iter().for_each(|name| self.remove_table(name, at));
+    }
+
+    fn remove_table(&mut self, name: &str, at: usize) {
+        let dialect = self.dialect;
+        self.schema.triggers.retain(|trigger| !dialect.same_name(&trigger.table, name));
+        // A rebuild that renames the old table away means its users to stay with the name.
+        if let Some(first) = self.schema.table(name).and_then(|table| table.renamed_from.clone())
+            && dialect == Dialect::Sqlite
+            && self.schema.table(&first).is_some()
+        {
+            self.redirect(name, &first);
+        }
+        let Some(table) = self.schema.tables.shift_remove(&*dialect.key(name)) else { return };
+        if dialect == Dialect::Postgres {
+            self.edit_each(
+                |other| refers_to(dialect, other, name),
+                |other| other.constraints.retain(|constraint| !matches!(&constraint.kind, ConstraintKind::ForeignKey { table, .. } if table == name)),
+            );
+        }
+        self.drop_shadow_tables(&table);
+        if !table.temporary {
+            self.depart(table, Fate::Dropped, at);
+        }
+    }
+}
+
+/// Whether `table` has a foreign key to `target`.
+pub(super) fn refers_to(dialect: Dialect, table: &Table, target: &str) -> bool {
+    table.constraints.iter().any(|constraint| {
+        matches!(&constraint.kind, ConstraintKind::ForeignKey { table, .. } if dialect.same_name(table, target))
+    })
+}

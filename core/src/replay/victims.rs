@@ -1,0 +1,227 @@
+//! Views, triggers and routines that still name a table or column that is gone.
+
+use sqlparser::tokenizer::{Token, TokenWithSpan};
+
+use super::{mentions, names};
+use crate::analyze::{Access, analyze};
+use crate::finding::{Class, Finding};
+use crate::model::{Body, Dialect, Fate, Removal, Routine, Schema, SqlType, Trigger, Type};
+use crate::rules::Rule;
+use crate::source::{Location, Source, Span};
+use crate::sql::ddl::Cursor;
+use crate::sql::procedural::{self, Step};
+use crate::sql::tokens::{Tokens, bytes_of, tokenize};
+use crate::sql::{self, Statement, Syntax};
+
+/// Code with one of these words looks at the schema or at its caller first, or makes its own tables.
+const ADAPTIVE: &str = "information_schema to_regclass pg_attribute pg_class pg_tables tg_table_name \
+    tg_relname tg_relid tg_argv tg_name undefined_column undefined_table create alter";
+
+/// A use of a removed name.
+struct Use<'a> {
+    removal: &'a Removal,
+    span: Span,
+    access: Access,
+}
+
+/// The uses of dropped and renamed names by the schema's own code, where they are certain to fail.
+pub fn victims(schema: &Schema) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    if schema.history.is_empty() {
+        return findings;
+    }
+    let mut report = |rule, owner: String, body: &Body, uses: Vec<Use>| {
+        findings.extend(uses.into_iter().filter_map(|found| finding(rule, &owner, body, &found)));
+    };
+    // These engines rewrite their own text at a rename, except that of a routine.
+    let follows_renames = schema.dialect != Dialect::Mysql;
+    let unless_followed = |mut uses: Vec<_>| {
+        uses.retain(|found: &Use| !follows_renames || found.removal.fate == Fate::Dropped);
+        uses
+    };
+    for view in schema.tables.values() {
+        let Some(body) = view.view_body() else { continue };
+        let uses = sql::statements(schema.dialect, &body.sql)
+            .flat_map(|query| in_statement(schema, &query));
+        report(
+            Rule::BrokenView,
+            format!("view `{}`", view.name),
+            body,
+            unless_followed(uses.collect()),
+        );
+    }
+    for trigger in &schema.triggers {
+        let owner = format!("trigger `{}`", trigger.name);
+        let own =
+            [in_code(schema, &trigger.body.sql, None), in_rows(schema, trigger, &trigger.body.sql)];
+        report(
+            Rule::BrokenTrigger,
+            owner.clone(),
+            &trigger.body,
+            unless_followed(own.into_iter().flatten().collect()),
+        );
+        for routine in schema.routines.iter().filter(|routine| is_run_by(routine, trigger)) {
+            report(
+                Rule::BrokenTrigger,
+                owner.clone(),
+                &routine.body,
+                in_rows(schema, trigger, &routine.body.sql),
+            );
+        }
+    }
+    for routine in schema.routines.iter().filter(|routine| can_run(schema, routine)) {
+        let mut uses = in_code(schema, &routine.body.sql, Some(routine));
+        // PostgreSQL keeps a body that stands outside quotes as a tree, as it does a view.
+        if routine.language == "sql"
+            && starts_with(schema.dialect, &routine.body.sql, "BEGIN RETURN")
+        {
+            uses = unless_followed(uses);
+        }
+        report(Rule::BrokenRoutine, format!("routine `{}`", routine.name), &routine.body, uses);
+    }
+    findings.sort_by(|a, b| a.location.cmp(&b.location));
+    findings.dedup_by(|a, b| a.location == b.location && a.object == b.object);
+    findings
+}
+
+fn starts_with(dialect: Dialect, sql: &str, words: &str) -> bool {
+    Cursor { dialect, text: sql, tokens: &tokenize(dialect, sql, 0) }.at(words)
+}
+
+fn is_run_by(routine: &Routine, trigger: &Trigger) -> bool {
+    trigger.routine.as_ref() == Some(&routine.name) && routine.language == "plpgsql"
+}
+
+/// A trigger's function cannot be called once no trigger has it.
+fn can_run(schema: &Schema, routine: &Routine) -> bool {
+    if routine.returns == Type::Sql(SqlType::named("trigger")) {
+        schema.triggers.iter().any(|trigger| is_run_by(routine, trigger))
+    } else {
+        matches!(routine.language.as_str(), "sql" | "plpgsql")
+    }
+}
+
+fn is_adaptive(tokens: &[TokenWithSpan]) -> bool {
+    (0..tokens.len()).any(|index| sql::words::is_among(tokens.word(index), ADAPTIVE))
+}
+
+fn in_statement<'a>(schema: &'a Schema, statement: &Statement) -> Vec<Use<'a>> {
+    if !matches!(statement.syntax, Syntax::Tree(_)) {
+        return Vec::new();
+    }
+    let problems = analyze(schema, statement).problems.into_iter();
+    problems
+        .filter(|problem| problem.cause.is_some() && !problem.tolerated)
+        .filter_map(|problem| {
+            let object = problem.object?;
+            let removal = schema.removal(&object.table, object.column.as_deref())?;
+            Some(Use { removal, span: problem.span, access: problem.access })
+        })
+        .collect()
+}
+
+/// The uses in procedural code, where a name may also be one of the code's own variables.
+fn in_code<'a>(schema: &'a Schema, sql: &str, routine: Option<&Routine>) -> Vec<Use<'a>> {
+    let dialect = schema.dialect;
+    let name =
+        |removal: &'a Removal| removal.column.as_deref().unwrap_or(names::parts(&removal.table).1);
+    if !schema.history.iter().any(|removal| mentions::has(dialect, sql, name(removal))) {
+        return Vec::new();
+    }
+    let tokens = tokenize(dialect, sql, 0);
+    if is_adaptive(&tokens) {
+        return Vec::new();
+    }
+    let parameters =
+        routine.into_iter().flat_map(|routine| routine.parameters.iter().chain(&routine.columns));
+    let mut variables: Vec<String> = parameters.map(|parameter| parameter.name.clone()).collect();
+    let mut body = Cursor { dialect, text: sql, tokens: &tokens };
+    if body.at("WHEN") {
+        body.until("BEGIN");
+    }
+    let mut uses = Vec::new();
+    for step in procedural::steps(body) {
+        let statement = match step {
+            Step::Sql(cursor) => Some(procedural::statement(cursor).0),
+            Step::Loop { variables: names, source } => {
+                variables.extend(names);
+                Some(procedural::statement(source).0)
+            }
+            Step::Assign { variable, value } => {
+                variables.push(variable);
+                if value.at("SELECT WITH") {
+                    Some(procedural::statement(value).0)
+                } else {
+                    procedural::selection(value)
+                }
+            }
+            Step::Arm(Some(cursor)) | Step::Evaluate(cursor) => procedural::selection(cursor),
+            _ => None,
+        };
+        uses.extend(statement.iter().flat_map(|statement| in_statement(schema, statement)));
+    }
+    uses.retain(|found| {
+        let is_bare = !sql[..found.span.start].ends_with('.') && found.access == Access::Read;
+        let is_variable =
+            variables.iter().any(|variable| variable.eq_ignore_ascii_case(name(found.removal)));
+        !(is_bare && is_variable)
+    });
+    uses
+}
+
+/// The uses of `NEW.column` and `OLD.column` in code that `trigger` runs.
+fn in_rows<'a>(schema: &'a Schema, trigger: &Trigger, sql: &str) -> Vec<Use<'a>> {
+    let tokens = tokenize(schema.dialect, sql, 0);
+    let is_alias = |index: usize| tokens.says(index, "NEW") || tokens.says(index, "OLD");
+    let is_row = |index: &usize| is_alias(*index) && *tokens.token(index + 1) == Token::Period;
+    let is_redefined =
+        |index| is_alias(index + 1) && sql::words::is_among(tokens.word(index), "AS FROM JOIN");
+    if is_adaptive(&tokens)
+        || (0..tokens.len()).any(|index| is_redefined(index) && !is_row(&(index + 1)))
+    {
+        return Vec::new();
+    }
+    let uses = (0..tokens.len()).filter(is_row).filter_map(|index| {
+        let TokenWithSpan { token: Token::Word(word), span } = tokens.get(index + 2)? else {
+            return None;
+        };
+        let removal = schema.removal(
+            &trigger.table,
+            Some(&sql::fold(schema.dialect, &word.value, word.quote_style)),
+        )?;
+        let is_assigned = *tokens.token(index + 3) == Token::Assignment;
+        Some(Use {
+            removal,
+            span: bytes_of(*span),
+            access: if is_assigned { Access::Write } else { Access::Read },
+        })
+    });
+    uses.collect()
+}
+
+fn finding(rule: Rule, owner: &str, body: &Body, found: &Use) -> Option<Finding> {
+    let (start, removal) = (body.location.as_ref()?, found.removal);
+    let within = Source::new("", body.sql.as_str()).locate(found.span.start);
+    let column = if within.line == 1 { start.column + within.column - 1 } else { within.column };
+    let location =
+        Location { file: start.file.clone(), line: start.line + within.line - 1, column };
+    let (kind, object) = match &removal.column {
+        Some(column) => ("column", format!("{}.{column}", removal.table)),
+        None => ("table", removal.table.clone()),
+    };
+    Some(Finding {
+        length: body.sql.get(found.span.clone())?.chars().count() as u32,
+        class: Some(if found.access == Access::Write { Class::Writer } else { Class::Reader }),
+        cause: Some(removal.cause.clone()),
+        help: match &removal.fate {
+            Fate::Renamed(latest) => {
+                Some(format!("it is now `{latest}`; define the {owner} again in a new migration"))
+            }
+            Fate::Dropped => {
+                Some(format!("drop the {owner}, or define it again, in a new migration"))
+            }
+        },
+        object: Some(object.clone()),
+        ..Finding::new(rule, format!("{owner} still names the {kind} `{object}`"), location)
+    })
+}

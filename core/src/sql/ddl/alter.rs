@@ -1,0 +1,142 @@
+//! `ALTER TABLE`, `ALTER VIEW` and `RENAME TABLE`.
+
+use sqlparser::tokenizer::Token;
+
+use super::{AlterTable, Change, Clause, Command, Cursor, column, constraint, object, table};
+use crate::model::Dialect;
+use crate::sql::tokens::Tokens;
+
+/// The first words of actions that leave columns and constraints as they are.
+const HARMLESS: &str = "ALGORITHM ANALYZE AUTO_INCREMENT AVG_ROW_LENGTH CHARACTER CHARSET CHECK \
+    CHECKSUM CLUSTER COALESCE COLLATE COMPRESSION CONVERT DEFAULT DEPENDS DISABLE DISCARD ENABLE \
+    ENCRYPTION ENGINE EXCHANGE FORCE IMPORT KEY_BLOCK_SIZE LOCK MAX_ROWS MIN_ROWS NO NOT OF \
+    OPTIMIZE OPTIONS ORDER OWNER PARTITION REBUILD REMOVE REORGANIZE REPAIR REPLICA RESET \
+    ROW_FORMAT SET STATS_PERSISTENT TABLESPACE TRUNCATE VALIDATE WITH WITHOUT";
+
+pub(super) fn table(mut cursor: Cursor) -> Option<Command> {
+    let if_exists = cursor.eat("IF EXISTS");
+    let only = cursor.eat("ONLY");
+    let name = cursor.name()?;
+    cursor.eat_token(&Token::Mul);
+    let mut clauses = Vec::new();
+    for (index, item) in cursor.items().enumerate() {
+        if action(item, &mut clauses).is_none() {
+            (index > 0 || item.at_hole()).then_some(())?;
+            clauses.push(Clause { offset: item.offset(), change: Change::Unknown(item.names()) });
+        }
+    }
+    (!cursor.is_done()).then_some(Command::AlterTable(AlterTable {
+        name,
+        if_exists,
+        only,
+        clauses,
+    }))
+}
+
+pub(super) fn action(mut cursor: Cursor, clauses: &mut Vec<Clause>) -> Option<()> {
+    let (offset, first) = (cursor.offset(), clauses.len());
+    let change = if cursor.eat("ADD") {
+        add(cursor, clauses);
+        None
+    } else if cursor.at("CHANGE MODIFY") && cursor.dialect == Dialect::Mysql {
+        let renames = cursor.take(1).at("CHANGE");
+        cursor.eat("COLUMN");
+        cursor.eat("IF EXISTS");
+        let old = if renames { cursor.identifier()? } else { { cursor }.identifier()? };
+        column::define(cursor, clauses, |new, position| Change::ReplaceColumn(old, new, position))?;
+        None
+    } else if cursor.eat("DROP") {
+        drop(cursor)?
+    } else if cursor.eat("RENAME") {
+        Some(rename(cursor)?)
+    } else if cursor.eat("ALTER") {
+        let other =
+            cursor.at("CONSTRAINT CHECK") || cursor.at("INDEX") && cursor.dialect == Dialect::Mysql;
+        cursor.eat_any("COLUMN ATTRIBUTE");
+        let name = cursor.identifier()?;
+        if cursor.at_hole() {
+            Some(Change::Unknown(vec![name]))
+        } else {
+            column::change(cursor)
+                .filter(|_| !other)
+                .map(|change| Change::AlterColumn(name, change))
+        }
+    } else if cursor.eat("SET SCHEMA") {
+        Some(Change::SetSchema(cursor.identifier()?))
+    } else if cursor.eat("INHERIT") {
+        Some(Change::Inherit(cursor.name()?))
+    } else if cursor.eat("NO INHERIT") {
+        Some(Change::Disinherit(cursor.name()?))
+    } else if cursor.eat("ATTACH PARTITION") {
+        Some(Change::AttachPartition(cursor.name()?))
+    } else if cursor.eat("DETACH PARTITION") {
+        Some(Change::DetachPartition(cursor.name()?))
+    } else if cursor.eat("COMMENT") {
+        cursor.eat_token(&Token::Eq);
+        Some(Change::Describe(cursor.string()?))
+    } else {
+        return cursor.at(HARMLESS).then_some(());
+    };
+    clauses.extend(change.map(|change| Clause { offset, change }));
+    clauses[first..].iter_mut().for_each(|clause| clause.offset = offset);
+    Some(())
+}
+
+fn add(mut cursor: Cursor, clauses: &mut Vec<Clause>) {
+    if cursor.dialect == Dialect::Mysql
+        && (cursor.at("PARTITION") || cursor.eat("SYSTEM VERSIONING"))
+    {
+        return;
+    }
+    if !cursor.eat("COLUMN") && cursor.dialect == Dialect::Postgres && cursor.tokens.len() > 2 {
+        cursor.eat("ATTRIBUTE");
+    }
+    cursor.eat("IF NOT EXISTS");
+    cursor.group().unwrap_or(cursor).items().for_each(|item| table::element(item, clauses));
+}
+
+/// `Some(None)` where what is dropped is no concern of ours.
+fn drop(mut cursor: Cursor) -> Option<Option<Change>> {
+    let mysql = cursor.dialect == Dialect::Mysql;
+    if cursor.eat("PRIMARY KEY") {
+        return Some(Some(Change::DropIndex("PRIMARY".to_owned())));
+    } else if mysql && (cursor.at("PARTITION") || cursor.eat("SYSTEM VERSIONING")) {
+        return Some(None);
+    } else if constraint::starts(cursor) {
+        let is_index = !cursor.eat("FOREIGN KEY") && cursor.take(1).at("INDEX KEY");
+        let make = if is_index { Change::DropIndex } else { Change::DropConstraint };
+        cursor.eat("IF EXISTS");
+        return Some(Some(make(cursor.identifier()?)));
+    }
+    if !cursor.eat("COLUMN") && cursor.tokens.len() > 1 {
+        cursor.eat("ATTRIBUTE");
+    }
+    cursor.eat("IF EXISTS");
+    Some(Some(Change::DropColumn(cursor.identifier()?, object::dependants(&mut cursor))))
+}
+
+fn rename(mut cursor: Cursor) -> Option<Change> {
+    if cursor.eat_any("TO AS") || !{ cursor }.find("TO") {
+        return cursor.name().map(Change::Rename);
+    }
+    let is_named_outright = cursor.tokens.says(1, "TO");
+    let is_constraint = !is_named_outright && cursor.eat_any("CONSTRAINT INDEX KEY");
+    if !is_named_outright {
+        cursor.eat_any("COLUMN ATTRIBUTE");
+        cursor.eat("IF EXISTS");
+    }
+    let from = cursor.identifier()?;
+    cursor.expect("TO")?;
+    let make = if is_constraint { Change::RenameConstraint } else { Change::RenameColumn };
+    Some(make(from, cursor.identifier()?))
+}
+
+pub(super) fn renames(mut cursor: Cursor) -> Option<Command> {
+    cursor.eat("IF EXISTS");
+    let pair = |mut item: Cursor| {
+        let from = item.name()?;
+        item.expect("TO")?;
+        Some((from, item.name()?))
+    };
+    cursor.items().map(pair).collect::<Option<_>>().map(Command::RenameTables)
+}
