@@ -12,20 +12,18 @@ use super::tokens::{Tokens, ends_operand, string_of};
 use super::words::is_among;
 use crate::model::Dialect;
 
-pub(super) fn close(dialect: Dialect, tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
-    let mut rewriter = Rewriter::new(tokens);
+pub(super) fn close(dialect: Dialect, rewriter: &mut Rewriter) {
     for index in 0..rewriter.tokens.len() {
         if matches!(rewriter.tokens[index].token, Token::Word(_)) {
             as_name(dialect, &mut rewriter.tokens, index);
-            shared(&mut rewriter, index);
+            shared(rewriter, index);
             match dialect {
-                Dialect::Postgres | Dialect::Lance => postgres(&mut rewriter, index),
-                Dialect::Sqlite => sqlite(&mut rewriter, index),
-                Dialect::Mysql => mysql(&mut rewriter, index),
+                Dialect::Postgres | Dialect::Lance => postgres(rewriter, index),
+                Dialect::Sqlite => sqlite(rewriter, index),
+                Dialect::Mysql => mysql(rewriter, index),
             }
         }
     }
-    rewriter.finish()
 }
 
 /// Makes a plain name of a keyword that cannot be one where it stands.

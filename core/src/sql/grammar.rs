@@ -140,6 +140,11 @@ impl dialect::Dialect for Grammar {
         self.base.dialect()
     }
 
+    fn is_column_alias(&self, keyword: &Keyword, parser: &mut Parser) -> bool {
+        !matches!(keyword, Keyword::ON | Keyword::FOR | Keyword::WINDOW)
+            && self.base.is_column_alias(keyword, parser)
+    }
+
     fn supports_insert_table_alias(&self) -> bool {
         self.engine != Dialect::Mysql
     }
@@ -154,7 +159,6 @@ impl dialect::Dialect for Grammar {
 
     methods_of_base! {
         fn between_low_bound_precedence() -> u8;
-        fn is_column_alias(keyword: &Keyword, parser: &mut Parser) -> bool;
         fn is_custom_type_typed_string(keyword: Keyword, qualified: bool) -> bool;
         fn is_identifier_part(character: char) -> bool;
         fn is_identifier_start(character: char) -> bool;

@@ -4,6 +4,7 @@
 //! on the schema, because engines have hundreds of options that do not, and none of them may cost
 //! us a table.
 
+mod beside;
 pub(crate) mod ddl;
 mod gaps;
 mod grammar;
@@ -25,6 +26,7 @@ use sqlparser::ast;
 use sqlparser::keywords::Keyword;
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
+pub use beside::Traversal;
 pub use ddl::Ddl;
 pub use limits::{MAX_CHAIN, MAX_NESTING, MAX_STATEMENT_BYTES};
 pub use types::type_of;
@@ -63,6 +65,7 @@ pub struct Statement<'a> {
     pub incomplete: bool,
     /// The ON CONFLICT clauses after the one in the tree.
     pub upserts: Vec<ast::OnConflict>,
+    pub traversals: Vec<Traversal>,
 }
 
 #[derive(Debug)]
@@ -123,7 +126,8 @@ impl<'a> Statement<'a> {
         }
         match query::parse(dialect, tokens) {
             Ok(query) => {
-                (statement.syntax, statement.upserts) = (Syntax::Tree(query.tree), query.upserts)
+                statement.syntax = Syntax::Tree(query.tree);
+                (statement.upserts, statement.traversals) = (query.upserts, query.traversals);
             }
             Err(reason) => statement.syntax = Syntax::Unreadable(reason),
         }
@@ -133,7 +137,7 @@ impl<'a> Statement<'a> {
     fn new(text: &'a str, span: Span, syntax: Syntax) -> Self {
         let own = &text[span.clone()];
         let incomplete = !own.is_ascii() && own.contains(HOLE);
-        Self { text, span, syntax, incomplete, upserts: Vec::new() }
+        Self { text, span, syntax, incomplete, upserts: Vec::new(), traversals: Vec::new() }
     }
 
     fn from_piece(dialect: Dialect, text: &'a str, piece: Piece) -> Self {

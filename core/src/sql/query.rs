@@ -1,12 +1,13 @@
 //! Parses the tokens of one statement that reads or writes rows.
 
 use sqlparser::ast::{self, OnConflict, OnInsert};
-use sqlparser::keywords::Keyword;
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
+use super::beside::{self, Traversal};
 use super::grammar::Grammar;
-use super::tokens::{Tokens, invented};
+use super::rewrite::Rewriter;
+use super::tokens::invented;
 use super::{gaps, holes, limits};
 use crate::model::Dialect;
 
@@ -20,6 +21,7 @@ const LARGE_STACK: usize = 64 << 20;
 pub(super) struct Query {
     pub tree: Box<ast::Statement>,
     pub upserts: Vec<OnConflict>,
+    pub traversals: Vec<Traversal>,
 }
 
 /// Why a statement was not read.
@@ -30,10 +32,19 @@ struct Failure {
 }
 
 pub(super) fn parse(dialect: Dialect, tokens: Vec<TokenWithSpan>) -> Result<Query, String> {
-    let tokens = gaps::close(dialect, tokens);
+    let mut rewriter = Rewriter::new(tokens);
+    let traversals = beside::traversals(&mut rewriter);
+    gaps::close(dialect, &mut rewriter);
+    let tokens = rewriter.finish();
     let read = |mut tokens: Vec<TokenWithSpan>| {
-        let upserts = later_upserts(dialect, &mut tokens)?;
-        Ok(Query { tree: with_retries(dialect, tokens)?, upserts })
+        let later = if dialect == Dialect::Sqlite {
+            beside::later_upserts(&mut tokens)
+        } else {
+            Vec::new()
+        };
+        let upserts =
+            later.into_iter().map(|clause| upsert(dialect, clause)).collect::<Result<_, _>>()?;
+        Ok(Query { tree: with_retries(dialect, tokens)?, upserts, traversals })
     };
     if limits::nesting(&tokens)? <= SHALLOW {
         return read(tokens);
@@ -90,36 +101,13 @@ fn attempt(dialect: Dialect, tokens: Vec<TokenWithSpan>) -> Result<Box<ast::Stat
     })
 }
 
-/// Takes out the ON CONFLICT clauses after the first, which only SQLite allows.
-fn later_upserts(
-    dialect: Dialect,
-    tokens: &mut Vec<TokenWithSpan>,
-) -> Result<Vec<OnConflict>, String> {
-    let mut upserts = Vec::new();
-    if dialect != Dialect::Sqlite || tokens.keyword(0) == Keyword::SELECT {
-        return Ok(upserts);
-    }
-    let clause_from = |tokens: &[TokenWithSpan], start| {
-        tokens.seek(start, |index| match tokens.keyword(index) {
-            Keyword::ON => tokens.keyword(index + 1) == Keyword::CONFLICT,
-            other => other == Keyword::RETURNING,
-        })
-    };
-    let second = clause_from(tokens, clause_from(tokens, 0) + 1);
-    let mut start = second;
-    while tokens.keyword(start) == Keyword::ON {
-        let end = clause_from(tokens, start + 1);
-        let mut alone = invented("INSERT INTO t DEFAULT VALUES", tokens[start].span);
-        alone.extend_from_slice(&tokens[start..end]);
-        if let ast::Statement::Insert(insert) = *with_retries(dialect, alone)?
-            && let Some(OnInsert::OnConflict(upsert)) = insert.on
-        {
-            upserts.push(upsert);
+/// Parses an ON CONFLICT clause that stands alone.
+fn upsert(dialect: Dialect, mut clause: Vec<TokenWithSpan>) -> Result<OnConflict, String> {
+    clause.splice(..0, invented("INSERT INTO t DEFAULT VALUES", clause[0].span));
+    match *with_retries(dialect, clause)? {
+        ast::Statement::Insert(ast::Insert { on: Some(OnInsert::OnConflict(upsert)), .. }) => {
+            Ok(upsert)
         }
-        start = end;
+        _ => Err("expected ON CONFLICT".to_owned()),
     }
-    if start > second {
-        tokens.drain(second..start);
-    }
-    Ok(upserts)
 }

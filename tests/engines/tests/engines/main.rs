@@ -1,0 +1,1 @@
+//! Tests against real engines, run by `cargo xtask servers`.
