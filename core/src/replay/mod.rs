@@ -17,7 +17,6 @@ mod naming;
 mod objects;
 mod routines;
 mod run;
-mod subjects;
 mod tables;
 mod user_types;
 mod victims;
@@ -26,7 +25,6 @@ mod virtual_tables;
 
 use std::cell::Cell;
 
-pub use subjects::{Role, Subject, is_ddl, subjects};
 pub use victims::victims;
 
 use crate::model::{Dialect, Origin, Schema};

@@ -149,6 +149,10 @@ impl dialect::Dialect for Grammar {
         self.engine != Dialect::Mysql
     }
 
+    fn supports_cross_join_constraint(&self) -> bool {
+        self.engine != Dialect::Postgres
+    }
+
     fn supports_cte_materialization(&self) -> bool {
         self.engine != Dialect::Mysql
     }
@@ -181,7 +185,7 @@ impl dialect::Dialect for Grammar {
         supports_array_typedef_with_brackets supports_binary_kw_as_cast
         supports_bitwise_shift_operators supports_cast_empty_data_type_to_unspecified
         supports_comma_join_constraint supports_comma_separated_trim
-        supports_comparison_in_between_low_bound supports_cross_join_constraint
+        supports_comparison_in_between_low_bound
         supports_data_type_signed_suffix supports_double_ampersand_operator
         supports_double_eq_assignment supports_empty_projections
         supports_filter_during_aggregation supports_geometric_types supports_group_by_expr

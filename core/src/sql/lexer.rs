@@ -149,6 +149,15 @@ impl<'a> Lexer<'a> {
     }
 
     fn word(&mut self, previous: Option<&Token>) -> Result<Token, Unclosed> {
+        // PostgreSQL's `U&'…'` and `U&"…"`; their escapes are left as they are.
+        if self.byte(0) | 0x20 == b'u'
+            && self.byte(1) == b'&'
+            && self.is_postgres()
+            && b"'\"".contains(&self.byte(2))
+        {
+            self.at += 2;
+            return Ok(self.token(&[])?.token);
+        }
         if self.byte(1) == b'\''
             && let Some(string) = self.prefixed_string()?
         {
@@ -227,7 +236,10 @@ impl<'a> Lexer<'a> {
 
     fn number(&mut self) -> Token {
         let start = self.at;
-        if self.byte(0) == b'0' && self.byte(1) | 0x20 == b'x' && self.byte(2).is_ascii_hexdigit() {
+        if self.byte(0) == b'0'
+            && b"xob".contains(&(self.byte(1) | 0x20))
+            && self.byte(2).is_ascii_hexdigit()
+        {
             self.at += 2;
             self.take_while(|byte| byte.is_ascii_hexdigit());
             return Token::Number(self.text[start..self.at].to_owned(), false);
@@ -245,10 +257,7 @@ impl<'a> Lexer<'a> {
             self.take_while(digit);
         } else if self.dialect == Dialect::Mysql && self.byte(0).is_ascii_alphabetic() {
             self.take_name();
-            let text = &self.text[start..self.at];
-            if !text.starts_with("0b") {
-                return words::token(text, Keyword::NoKeyword);
-            }
+            return words::token(&self.text[start..self.at], Keyword::NoKeyword);
         }
         Token::Number(self.text[start..self.at].to_owned(), false)
     }

@@ -16,6 +16,8 @@ pub(crate) mod procedural;
 mod query;
 mod rewrite;
 mod split;
+#[cfg(test)]
+mod tests;
 pub(crate) mod tokens;
 mod types;
 pub(crate) mod words;
@@ -50,7 +52,7 @@ pub(crate) const POSTGRES_NAME_BYTES: usize = 63;
 
 /// The first words of statements that name nothing we check and change no schema.
 const INERT: &str = "ABORT ANALYSE ANALYZE BEGIN CHECKPOINT CLOSE CLUSTER COMMIT DEALLOCATE DETACH \
-    DISCARD END FLUSH GRANT LISTEN LOCK NOTIFY OPTIMIZE PRAGMA REINDEX RELEASE RESET REVOKE \
+    DISCARD END EXECUTE FETCH FLUSH GRANT LISTEN LOCK MOVE NOTIFY OPTIMIZE PRAGMA PREPARE REINDEX RELEASE RESET REVOKE \
     ROLLBACK SAVEPOINT SET SHOW START UNLISTEN UNLOCK USE VACUUM";
 
 /// One statement of a text.
@@ -103,8 +105,8 @@ impl<'a> Statement<'a> {
             let name = 3 + usize::from(tokens.says(3, "CONCURRENTLY"));
             tokens.truncate(tokens.seek(name, |index| tokens.keyword(index) == Keyword::WITH));
             tokens.splice(..name, tokens::invented("SELECT FROM", tokens[0].span));
-        } else if tokens.keyword(0) == Keyword::EXPLAIN {
-            // The result is a plan: the statement's own columns do not reach the caller.
+        } else if wraps_query(&tokens) {
+            // Its names are checked, but its own columns do not reach the caller.
             let starts = "SELECT INSERT UPDATE DELETE WITH";
             let start = tokens.seek(1, |index| words::is_among(tokens.word(index), starts));
             tokens.splice(..start, tokens::invented("EXPLAIN", tokens[0].span));
@@ -127,6 +129,7 @@ impl<'a> Statement<'a> {
         match query::parse(dialect, tokens) {
             Ok(query) => {
                 statement.syntax = Syntax::Tree(query.tree);
+                statement.incomplete |= query.gained_hole;
                 (statement.upserts, statement.traversals) = (query.upserts, query.traversals);
             }
             Err(reason) => statement.syntax = Syntax::Unreadable(reason),
@@ -145,6 +148,14 @@ impl<'a> Statement<'a> {
             Some(reason) => Self::new(text, piece.span, Syntax::Unreadable(reason)),
             None => Self::from_tokens(dialect, text, piece.span, piece.tokens),
         }
+    }
+}
+
+fn wraps_query(tokens: &[TokenWithSpan]) -> bool {
+    match tokens.keyword(0) {
+        Keyword::EXPLAIN | Keyword::DECLARE => true,
+        Keyword::PREPARE => !tokens.says(2, "FROM") && !tokens.says(1, "TRANSACTION"),
+        _ => false,
     }
 }
 

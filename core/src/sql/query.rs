@@ -14,14 +14,17 @@ use crate::model::Dialect;
 /// How many holes are given up before their statement is.
 const MAX_RETRIES: usize = 4;
 
-/// A debug build of sqlparser needs up to a tenth of a small stack for each level of nesting.
-const SHALLOW: usize = 5;
-const LARGE_STACK: usize = 64 << 20;
+/// A statement with more [`limits::load`] than this is parsed on a large stack of its own: in a debug
+/// build, a frame of sqlparser takes up to 100 KB.
+const LIGHT_LOAD: usize = if cfg!(debug_assertions) { 14 } else { 48 };
+const LARGE_STACK: usize = 128 << 20;
 
 pub(super) struct Query {
     pub tree: Box<ast::Statement>,
     pub upserts: Vec<OnConflict>,
     pub traversals: Vec<Traversal>,
+    /// Whether a rewrite stood a hole in for something that the tree cannot say.
+    pub gained_hole: bool,
 }
 
 /// Why a statement was not read.
@@ -32,9 +35,14 @@ struct Failure {
 }
 
 pub(super) fn parse(dialect: Dialect, tokens: Vec<TokenWithSpan>) -> Result<Query, String> {
+    // Before the rewrites too, since some search to the end of each open parenthesis.
+    if tokens.len() > 8 * limits::MAX_CHAIN {
+        limits::load(&tokens)?;
+    }
     let mut rewriter = Rewriter::new(tokens);
     let traversals = beside::traversals(&mut rewriter);
     gaps::close(dialect, &mut rewriter);
+    let gained_hole = rewriter.inserted().any(holes::has_hole);
     let tokens = rewriter.finish();
     let read = |mut tokens: Vec<TokenWithSpan>| {
         let later = if dialect == Dialect::Sqlite {
@@ -44,9 +52,9 @@ pub(super) fn parse(dialect: Dialect, tokens: Vec<TokenWithSpan>) -> Result<Quer
         };
         let upserts =
             later.into_iter().map(|clause| upsert(dialect, clause)).collect::<Result<_, _>>()?;
-        Ok(Query { tree: with_retries(dialect, tokens)?, upserts, traversals })
+        Ok(Query { tree: with_retries(dialect, tokens)?, upserts, traversals, gained_hole })
     };
-    if limits::nesting(&tokens)? <= SHALLOW {
+    if limits::load(&tokens)? <= LIGHT_LOAD {
         return read(tokens);
     }
     std::thread::scope(|scope| {
@@ -79,8 +87,9 @@ fn with_retries(
 
 fn attempt(dialect: Dialect, tokens: Vec<TokenWithSpan>) -> Result<Box<ast::Statement>, Failure> {
     let grammar = Grammar::new(dialect, tokens.len());
+    // At its own limit sqlparser may take a keyword for a name, so ours must be met first.
     let mut parser = Parser::new(&grammar)
-        .with_recursion_limit(4 * limits::MAX_NESTING)
+        .with_recursion_limit(8 * limits::MAX_CHAIN)
         .with_tokens_with_locations(tokens);
     let parsed = parser.parse_statement().and_then(|tree| match parser.peek_token_ref() {
         end if end.token == Token::EOF => Ok(Box::new(tree)),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use sqlparser::tokenizer::TokenWithSpan;
+use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::tokens::invented;
 
@@ -27,6 +27,10 @@ impl Rewriter {
 
     pub fn insert(&mut self, index: usize, sql: &str) {
         self.replace(index..index, sql);
+    }
+
+    pub fn inserted(&self) -> impl Iterator<Item = &Token> {
+        self.edits.iter().flat_map(|(_, tokens)| tokens).map(|token| &token.token)
     }
 
     pub fn finish(mut self) -> Vec<TokenWithSpan> {

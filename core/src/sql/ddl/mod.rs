@@ -23,7 +23,7 @@ use crate::source::Span;
 
 /// The first words of kinds of object that no statement of ours can name.
 const UNTRACKED: &str = "ACCESS AGGREGATE CAST COLLATION CONVERSION DATABASE DEFAULT EVENT FOREIGN \
-    GROUP LANGUAGE OPERATOR OWNED POLICY PUBLICATION ROLE SERVER STATISTICS SUBSCRIPTION SYSTEM \
+    GROUP LANGUAGE OPERATOR OWNED POLICY PREPARE PUBLICATION ROLE SERVER STATISTICS SUBSCRIPTION SYSTEM \
     TABLESPACE TEXT TRANSFORM USER";
 
 /// A statement that changes the schema.
@@ -71,7 +71,6 @@ pub(super) fn read(dialect: Dialect, text: &str, tokens: &[TokenWithSpan]) -> Op
         "SET" | "PREPARE" if mysql && routine::may_prepare_ddl(cursor) => {
             Some(Command::Run(whole.code()).into())
         }
-        "PREPARE" | "EXECUTE" if mysql => Some(Syntax::Inert),
         "ATTACH" if cursor.find("AS") => Some(Command::Attach(cursor.identifier()?).into()),
         "IMPORT" if cursor.find("INTO") => Some(Command::Attach(cursor.identifier()?).into()),
         _ => None,
