@@ -1,1 +1,51 @@
+//! The `cargo schemalint` command. This library exists for the binary and for its tests; the API
+//! for other programs is `schemalint-core`.
 
+mod cli;
+mod commands;
+mod output;
+mod session;
+
+use std::process::ExitCode;
+
+use cli::{Cli, Command};
+
+/// How a command that did its job ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Outcome {
+    Green,
+    /// Error findings, a refused plan or an unproven erasure.
+    Red,
+}
+
+/// Runs the command line of this process. Exits 0 for green, 2 for red, and 1 where the tool could
+/// not do its job.
+pub fn main() -> ExitCode {
+    let cli = match Cli::read() {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    cli.options.color.apply();
+    match run(cli) {
+        Ok(Outcome::Green) => ExitCode::SUCCESS,
+        Ok(Outcome::Red) => ExitCode::from(2),
+        Err(error) => {
+            output::failure(&error);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> anyhow::Result<Outcome> {
+    let options = &cli.options;
+    match cli.command.unwrap_or(Command::Check(cli.check)) {
+        Command::Check(args) => commands::check::run(options, &args),
+        Command::Statements => commands::statements::run(options),
+        Command::Init(args) => commands::init::run(options, &args),
+        Command::Explain(args) => commands::explain::run(options, &args),
+        Command::Completions(args) => commands::completions::run(&args),
+    }
+}

@@ -126,6 +126,12 @@ pub fn is_within(path: &str, folder: &str) -> bool {
         || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
+/// How many folders two paths have in common.
+pub fn shared_depth(a: &str, b: &str) -> usize {
+    let folders = |path| parent(path).split('/').filter(|folder: &&str| !folder.is_empty());
+    folders(a).zip(folders(b)).take_while(|(a, b)| a == b).count()
+}
+
 /// `relative` as seen from `folder`, with `.` and `..` worked out. What climbs above the root
 /// keeps its leading `..`.
 pub fn join(folder: &str, relative: &str) -> String {

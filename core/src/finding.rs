@@ -68,6 +68,15 @@ impl Finding {
             replacement: None,
         }
     }
+
+    /// Names a file that could not be read, while the rest is still checked.
+    pub fn unreadable(path: &str, reason: &dyn std::fmt::Display) -> Self {
+        Self::new(
+            Rule::UnreadableFile,
+            format!("cannot read `{path}`: {reason}"),
+            Location::start_of(path),
+        )
+    }
 }
 
 /// Input that stops the tool from doing its job: a bad config, schema file or profile.

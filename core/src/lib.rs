@@ -4,6 +4,8 @@
 //! statement give an [`analyze::Analysis`]. The command, the macros, the build plugin and the
 //! Lance runtime are fronts on these.
 
+pub mod config;
+pub mod directive;
 pub mod files;
 pub mod finding;
 pub mod migrations;
@@ -11,7 +13,25 @@ pub mod model;
 pub mod rules;
 pub mod source;
 pub mod suggest;
+pub mod text;
 pub mod yaml;
+
+#[cfg(feature = "build")]
+mod bind;
+#[cfg(feature = "build")]
+mod discover;
+#[cfg(feature = "build")]
+pub mod found;
+#[cfg(feature = "build")]
+pub mod project;
+#[cfg(feature = "build")]
+pub mod rust;
+#[cfg(feature = "build")]
+pub mod shape;
+#[cfg(feature = "build")]
+pub mod words;
+#[cfg(feature = "build")]
+pub mod workspace;
 
 pub mod replay;
 pub mod sql;

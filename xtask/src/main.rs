@@ -1,5 +1,6 @@
 //! Developer tasks, run as `cargo xtask TASK`.
 
+mod cargo;
 mod servers;
 
 use std::ffi::OsString;
@@ -8,6 +9,15 @@ use clap::Parser;
 
 #[derive(Parser)]
 enum Task {
+    /// Runs every test that needs no server.
+    Test,
+    /// Runs rustfmt, clippy and `cargo check` on all code.
+    Lint,
+    /// Runs cargo with protoc at hand, as in `cargo xtask cargo build --features lance`.
+    Cargo {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Starts throwaway servers, and runs the engine tests or COMMAND with their URLs set.
     Servers {
         #[arg(last = true)]
@@ -16,7 +26,31 @@ enum Task {
 }
 
 fn main() -> anyhow::Result<()> {
+    let cargo = |arguments: &[&[&str]]| cargo::run(cargo::command()?.args(arguments.concat()));
     match Task::parse() {
+        Task::Test => {
+            cargo(&[&["test", "--locked"]])?;
+            cargo(&[&["test", "--locked"], &cargo::LANCE])
+        }
+        Task::Lint => {
+            cargo(&[&["fmt", "--all", "--check"]])?;
+            // Alone, each has none of the features that its dependants turn on.
+            for package in ["schemalint-core", "cargo-schemalint"] {
+                cargo(&[&["clippy", "--locked", "-p", package, "--", "-D", "warnings"]])?;
+            }
+            cargo(&[&["check", "--locked"]])?;
+            cargo(&[&[
+                "clippy",
+                "--locked",
+                "--workspace",
+                "--all-targets",
+                "--all-features",
+                "--",
+                "-D",
+                "warnings",
+            ]])
+        }
+        Task::Cargo { arguments } => cargo::run(cargo::command()?.args(arguments)),
         Task::Servers { command } => servers::run(&command),
     }
 }

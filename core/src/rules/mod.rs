@@ -46,8 +46,12 @@ impl Rule {
         })
     }
 
-    /// The code or name that `text` is most likely a slip for.
-    pub fn closest(text: &str) -> Option<&'static str> {
-        crate::suggest::closest(text, Self::ALL.iter().flat_map(|rule| [rule.code(), rule.name()]))
+    /// The message for a code or name that no rule has.
+    pub fn unknown(text: &str) -> String {
+        let known = Self::ALL.iter().flat_map(|rule| [rule.code(), rule.name()]);
+        match crate::suggest::closest(text, known) {
+            Some(near) => format!("there is no rule `{text}`; did you mean `{near}`?"),
+            None => format!("there is no rule `{text}`"),
+        }
     }
 }

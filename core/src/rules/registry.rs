@@ -43,6 +43,9 @@ rules! {
     // Lance filters and column names
 
     // The checker's own input
+    UnreadableFile = "SL-QL-901", "unreadable-file", Warning;
+    InvalidDirective = "SL-QL-902", "invalid-directive", Error;
+    UnusedAllow = "SL-QL-903", "unused-allow", Warning;
 
     // Drift
 

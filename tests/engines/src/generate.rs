@@ -250,7 +250,9 @@ impl Author {
         let change = match self.rng.u8(..8) {
             0 => return format!("CREATE TABLE {fresh} LIKE {name}"),
             1 => {
-                return format!("RENAME TABLE {name} TO spare, {fresh} TO {name}, spare TO {fresh}");
+                return format!(
+                    "RENAME TABLE {name} TO spare, {fresh} TO {name}, spare TO {fresh}"
+                );
             }
             2 => format!("MODIFY {column} {} AFTER {other}", self.definition()),
             3 => format!("CHANGE COLUMN {column} {}", self.new_column()),

@@ -1,0 +1,7 @@
+//! One module a command.
+
+pub mod check;
+pub mod completions;
+pub mod explain;
+pub mod init;
+pub mod statements;

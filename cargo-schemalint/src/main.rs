@@ -1,0 +1,8 @@
+//! `cargo schemalint`.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    cargo_schemalint::main()
+}

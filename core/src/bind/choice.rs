@@ -1,0 +1,137 @@
+//! Chooses among the schemas that a statement may belong to.
+
+use std::cmp::Ordering;
+
+use super::File;
+use super::neighbours::Circle;
+use super::reading::{Candidate, Reading};
+use crate::model::Schema;
+use crate::rules::Rule;
+use crate::{files, words};
+
+/// How a schema is tied to a file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Tie {
+    /// It is not the project's own, or belongs to a package that the file's does not use.
+    None,
+    Dependency,
+    Package,
+    /// The file holds or loads its DDL.
+    File,
+}
+
+impl File<'_> {
+    pub fn tie(&self, schema: usize) -> Tie {
+        let database = self.binder.schemas[schema];
+        match (database.package, self.package) {
+            _ if schema >= self.binder.project.databases.len() => Tie::None,
+            _ if database.sources.iter().any(|source| source == self.path) => Tie::File,
+            (Some(owner), Some(package)) if owner == package => Tie::Package,
+            (Some(owner), Some(package)) if !self.binder.closures[package].contains(&owner) => {
+                Tie::None
+            }
+            _ => Tie::Dependency,
+        }
+    }
+
+    /// The reading that the evidence speaks for, and that evidence.
+    pub fn best<'r>(
+        &self,
+        candidate: &Candidate<'_>,
+        readings: impl Iterator<Item = &'r Reading>,
+    ) -> Option<(&'r Reading, &'static str)> {
+        let alone =
+            readings.map(|reading| (reading, "no other database of its dialect has its tables"));
+        alone.reduce(|(a, _), (b, _)| match self.compare(candidate, a, b) {
+            (Ordering::Less, why) => (b, why),
+            (_, why) => (a, why),
+        })
+    }
+
+    fn compare(
+        &self,
+        candidate: &Candidate<'_>,
+        a: &Reading,
+        b: &Reading,
+    ) -> (Ordering, &'static str) {
+        const BY_NAMES: &str = "its names fit this database best";
+        const BY_NEIGHBOURS: &str = "its neighbours fit only this database";
+        const BY_PACKAGE: &str = "this database belongs to its file or package";
+        let lacks = |reading: &Reading| {
+            reading.strangers().filter(|problem| problem.rule == Rule::UnknownTable).count()
+        };
+        if lacks(a) != lacks(b) {
+            return (lacks(b).cmp(&lacks(a)), BY_NAMES);
+        }
+        let circles = candidate.circles();
+        let votes = |circle: &Circle| {
+            (
+                self.only_fit(candidate, circle, a.schema, b.schema),
+                self.only_fit(candidate, circle, b.schema, a.schema),
+            )
+        };
+        let unanimous = |circle: &Circle, least: usize| match votes(circle) {
+            (for_a, 0) if for_a >= least => Some(Ordering::Greater),
+            (0, for_b) if for_b >= least => Some(Ordering::Less),
+            _ => None,
+        };
+        let (tie_a, tie_b) = (self.tie(a.schema), self.tie(b.schema));
+        let by_strangers = b.strangers().count().cmp(&a.strangers().count());
+        if by_strangers.is_ne() {
+            // Its own names speak for one schema. Only a stranger's schema, or neighbours on the
+            // same table that all speak for the other, overrule them.
+            let own_tie = if by_strangers.is_gt() { tie_a } else { tie_b };
+            let least = if own_tie == Tie::None && tie_a != tie_b { 1 } else { 2 };
+            let is_near = |circle: &&Circle| matches!(circle, Circle::Table(_)) || least == 1;
+            let is_supported = || {
+                if by_strangers.is_gt() {
+                    votes(&Circle::File).0 > 0
+                } else {
+                    votes(&Circle::File).1 > 0
+                }
+            };
+            let is_own = |reading: &Reading| reading.schema < self.binder.project.databases.len();
+            return match circles.iter().filter(is_near).find_map(|circle| unanimous(circle, least))
+            {
+                Some(order) => (order, BY_NEIGHBOURS),
+                None if least == 1
+                    && is_own(a)
+                    && is_own(b)
+                    && tie_a.max(tie_b) >= Tie::Package
+                    && !is_supported() =>
+                {
+                    (tie_a.cmp(&tie_b), BY_PACKAGE)
+                }
+                None => (by_strangers, BY_NAMES),
+            };
+        }
+        if let Some(order) = circles.iter().find_map(|circle| unanimous(circle, 1)) {
+            return (order, BY_NEIGHBOURS);
+        }
+        let is_mixed = matches!(votes(&Circle::File), (1.., 1..));
+        let by_problems = b.analysis.problems.len().cmp(&a.analysis.problems.len());
+        if tie_a != tie_b && !(is_mixed && by_problems.is_ne()) {
+            return (tie_a.cmp(&tie_b), BY_PACKAGE);
+        }
+        match self.likeness(a.schema).cmp(&self.likeness(b.schema)) {
+            order if order.is_ne() && !(is_mixed && by_problems.is_ne()) => {
+                (order, "this database's sources are nearest to its file")
+            }
+            _ => (by_problems, BY_NAMES),
+        }
+    }
+
+    /// How much the path of a schema's first source has in common with the file's.
+    fn likeness(&self, schema: usize) -> usize {
+        let source = self.binder.schemas[schema].sources.first().map_or("", String::as_str);
+        let shared_words = words::split(source)
+            .filter(|word| !words::says_upgrade(word) && words::has_any(self.path, &[word]));
+        files::shared_depth(source, self.path) + shared_words.count()
+    }
+}
+
+/// Whether two schemas are one database kept for two engines.
+pub(super) fn are_twins(a: &Schema, b: &Schema) -> bool {
+    let shared = a.tables.keys().filter(|name| b.table(name).is_some()).count();
+    a.dialect != b.dialect && shared * 3 >= a.tables.len().max(b.tables.len()) * 2
+}

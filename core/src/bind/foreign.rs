@@ -1,0 +1,143 @@
+//! Tells code for another program's database from code with a wrong name in it.
+
+use foldhash::{HashMap, HashSet};
+
+use super::File;
+use super::neighbours::Circle;
+use super::reading::{Candidate, Reading};
+use crate::found::Role;
+use crate::rules::Rule;
+use crate::{rust, words};
+
+/// How the statements of a function or file fit the project's databases.
+#[derive(Debug, Default)]
+pub(super) struct Tally {
+    /// Statements that fit one.
+    fits: usize,
+    misfits: usize,
+    /// Uses of columns that resolve.
+    known: usize,
+    /// Names that are not even a slip for a known one.
+    strange_tables: HashSet<String>,
+    strange_columns: HashSet<String>,
+}
+
+impl Tally {
+    /// Whether there are too many strange names for them to be mistakes.
+    fn is_mostly_strange(&self) -> bool {
+        let strange = self.strange_columns.len() + 2 * self.strange_tables.len();
+        self.misfits > self.fits && strange >= 4 && strange > self.known
+    }
+}
+
+impl File<'_> {
+    /// Why a statement with names that no schema ever had is not for the project's databases.
+    pub fn foreign_reason(
+        &self,
+        candidate: &Candidate<'_>,
+        reading: &Reading,
+    ) -> Option<&'static str> {
+        const STRANGE: &str =
+            "its neighbours fit no known schema either, so it is for another database";
+        let tallies = self.neighbours.tallies.get_or_init(|| self.tally());
+        let (scope, file) = (
+            tallies.get(&Circle::Scope(candidate.found.scope.offset))?,
+            tallies.get(&Circle::File)?,
+        );
+        if file.is_mostly_strange() || (scope.fits == 0 && scope.is_mostly_strange()) {
+            return Some(STRANGE);
+        }
+        if reading.strangers().next().is_none() || self.is_checked_by_driver(candidate) {
+            return None;
+        }
+        let says_foreign = |name: &str| words::says_foreign(name) || words::says_upgrade(name);
+        let is_slip = reading.strangers().all(is_slip);
+        if (says_foreign(self.own_path()) && file.misfits * 2 >= file.fits)
+            || (says_foreign(&candidate.found.scope.name)
+                && !reading.is_relevant()
+                && scope.misfits * 2 >= scope.fits)
+        {
+            return Some("it imports from a database that is not the project's");
+        }
+        if reading.is_relevant() || is_slip {
+            return None;
+        }
+        if candidate.found.role != Role::Executed && file.fits == 0 {
+            return Some("it names no known table, and nothing shows that it is run");
+        }
+        let is_alone = file.fits == 0
+            && (self.binder.project.databases.len() > 1
+                && self.tie(reading.schema) < super::choice::Tie::Package);
+        (is_alone || (scope.fits == 0 && self.opens_database(candidate, file.fits == 0)))
+            .then_some("it names no known table, and nothing ties it to a database of the project")
+    }
+
+    /// The file's path from its package's folder on.
+    pub fn own_path(&self) -> &str {
+        &self.path[self
+            .package
+            .map_or(0, |package| self.binder.project.workspace.packages[package].folder.len())..]
+    }
+
+    /// Whether it stands in one of sqlx's macros, which only know the package's own database.
+    fn is_checked_by_driver(&self, candidate: &Candidate<'_>) -> bool {
+        let Some(site) = &candidate.found.site else { return false };
+        let syntax = self.binder.project.code.files[site.file].syntax();
+        let callee = syntax.parent(site.tokens.start).and_then(|open| syntax.callee(open));
+        callee
+            .is_some_and(|name| syntax.text(name).starts_with("query") && syntax.is(name + 1, b'!'))
+            && self.binder.project.others.is_empty()
+    }
+
+    /// Whether its function, or with `anywhere` its file, opens a database.
+    fn opens_database(&self, candidate: &Candidate<'_>, anywhere: bool) -> bool {
+        let Some(site) = &candidate.found.site else { return false };
+        let file = &self.binder.project.code.files[site.file];
+        let syntax = file.syntax();
+        let reach = syntax
+            .scope(site.tokens.start)
+            .filter(|_| !anywhere)
+            .map_or(syntax.all(), |item| item.tokens.clone());
+        rust::connects(syntax, reach).any(|at| file.is_test_at(at) == candidate.found.is_test)
+    }
+
+    fn tally(&self) -> HashMap<Circle, Tally> {
+        let mut tallies: HashMap<Circle, Tally> = HashMap::default();
+        let has_product = self.candidates.iter().any(|candidate| !candidate.found.is_test);
+        for candidate in self.candidates {
+            let own = candidate
+                .readings
+                .iter()
+                .filter(|reading| reading.schema < self.binder.project.databases.len());
+            let Some(best) =
+                own.min_by_key(|reading| (!reading.is_relevant(), reading.strangers().count()))
+            else {
+                continue;
+            };
+            // Tests make up tables of their own, which says nothing about the code that they test.
+            let speaks_for_file = !has_product || !candidate.found.is_test;
+            for circle in [Circle::Scope(candidate.found.scope.offset), Circle::File] {
+                let tally = tallies.entry(circle.clone()).or_default();
+                if circle == Circle::File && !speaks_for_file {
+                    continue;
+                }
+                tally.known += best.named_columns();
+                tally.fits += usize::from(best.fits());
+                tally.misfits += usize::from(best.strangers().next().is_some());
+                for problem in best.strangers().filter(|problem| !is_slip(problem)) {
+                    let names = if problem.rule == Rule::UnknownTable {
+                        &mut tally.strange_tables
+                    } else {
+                        &mut tally.strange_columns
+                    };
+                    names.insert(candidate.text()[problem.span.clone()].to_lowercase());
+                }
+            }
+        }
+        tallies
+    }
+}
+
+fn is_slip(problem: &crate::analyze::Problem) -> bool {
+    problem.help.as_ref().is_some_and(|help| help.starts_with("did you mean"))
+}

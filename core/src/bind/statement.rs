@@ -1,0 +1,164 @@
+//! A statement with the verdict on it.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::analyze::{self, Access, Analysis, Problem};
+use crate::finding::{Class, Finding, Severity};
+use crate::found::{Found, Role};
+use crate::model::Schema;
+use crate::source::{Location, Span};
+use crate::sql::{self, HOLE};
+use crate::text::Text;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Checked,
+    /// Some of it could not be seen; the rest was checked.
+    Partial,
+    Skipped,
+}
+
+#[derive(Debug, Clone)]
+pub struct Statement {
+    pub found: Arc<Found>,
+    /// Its bytes in the found text, which may hold several statements.
+    pub span: Span,
+    pub status: Status,
+    /// Why it is partial or skipped.
+    pub reason: Option<Cow<'static, str>>,
+    /// Why it belongs to its database.
+    pub binding: Option<Cow<'static, str>>,
+    /// One for each database that it runs on, then one for each variant. Empty if it is skipped.
+    pub checks: Vec<Check>,
+}
+
+/// A statement held against one database.
+#[derive(Debug, Clone)]
+pub struct Check {
+    /// The index of one of the project's databases.
+    pub database: usize,
+    /// Which of the found text's variants this is of.
+    pub variant: Option<usize>,
+    pub basis: Basis,
+    /// With only the problems that are certain.
+    pub analysis: Analysis,
+}
+
+/// Which schema of its database a statement runs on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Basis {
+    Current,
+    /// An older version, or one that DDL near the statement makes. Later changes do not reach it.
+    Other,
+}
+
+impl Statement {
+    /// Where it is written or loaded. For one of several in a string or file, where it starts.
+    pub fn location(&self) -> Location {
+        let is_first = self.found.text.as_str()[..self.span.start].trim().is_empty();
+        let is_own = self
+            .found
+            .text
+            .origin(self.span.clone())
+            .is_some_and(|(source, _)| source.path == self.found.source.path);
+        if is_own && (!is_first || self.found.offset == 0) {
+            self.found.text.locate(self.span.start)
+        } else {
+            self.found.source.locate(self.found.offset)
+        }
+    }
+
+    /// Its text, with `{}` for each hole.
+    pub fn sql(&self) -> String {
+        self.found.text.as_str()[self.span.clone()].replace(HOLE, "{}")
+    }
+
+    /// The text that the spans of a check count in.
+    pub fn text(&self, check: &Check) -> &Text {
+        check.variant.map_or(&self.found.text, |index| &self.found.variants[index])
+    }
+
+    pub fn class(&self, access: Access) -> Class {
+        match access {
+            _ if self.found.is_test => Class::Test,
+            Access::Read => Class::Reader,
+            Access::Write => Class::Writer,
+        }
+    }
+
+    /// The finding for a problem of `check`, before the config and `@allow` have their say.
+    pub fn finding(&self, check: &Check, problem: &Problem, database: &str) -> Finding {
+        let text = self.text(check);
+        let origin = text.origin(problem.span.clone());
+        let location = origin
+            .as_ref()
+            .map_or_else(|| self.location(), |(source, span)| source.locate(span.start));
+        let spelled = origin.as_ref().map_or("", |(source, span)| &source.text[span.clone()]);
+        let finding = Finding::new(problem.rule, problem.message.replace(HOLE, "{}"), location);
+        Finding {
+            severity: if self.found.is_test || problem.tolerated {
+                Severity::Warning
+            } else {
+                finding.severity
+            },
+            length: spelled.lines().next().map_or(1, |line| line.chars().count().max(1)) as u32,
+            database: Some(database.to_owned()),
+            object: problem.object.as_ref().map(ToString::to_string),
+            class: Some(self.class(problem.access)),
+            cause: problem.cause.clone(),
+            help: problem.help.clone(),
+            replacement: problem
+                .replacement
+                .as_ref()
+                .and_then(|new| respell(&text.as_str()[problem.span.clone()], spelled, new)),
+            ..finding
+        }
+    }
+
+    /// The statement as it would fare if `database` had `schema`. It stays bound as it is.
+    #[must_use]
+    pub fn against(&self, database: usize, schema: &Schema) -> Self {
+        let mut statement = self.clone();
+        for check in statement
+            .checks
+            .iter_mut()
+            .filter(|check| check.database == database && check.basis == Basis::Current)
+        {
+            let text = self.text(check).as_str();
+            let is_meant = |parsed: &sql::Statement<'_>| {
+                check.variant.is_some() || parsed.span.end > self.span.start
+            };
+            let Some(parsed) = sql::statements(schema.dialect, text).find(is_meant) else {
+                continue;
+            };
+            let mut analysis = analyze::analyze(schema, &parsed);
+            let before = &check.analysis;
+            let is_whole = self.status == Status::Checked
+                && matches!(self.found.role, Role::Executed | Role::Held);
+            analysis.problems.retain(|problem| {
+                is_whole
+                    || before.references.iter().any(|used| {
+                        used.span == problem.span || Some(&used.object) == problem.object.as_ref()
+                    })
+                    || before.problems.iter().any(|old| old.span == problem.span)
+            });
+            check.analysis = analysis;
+        }
+        statement
+    }
+}
+
+/// `new`, which takes the place of `value`, with the escapes that `spelled` gives that value.
+fn respell(value: &str, spelled: &str, new: &str) -> Option<String> {
+    if value == spelled {
+        // A quote that the old text lacks may or may not need an escape.
+        (!new.contains(['\\', '{', '}']) && (value.contains('"') || !new.contains('"')))
+            .then(|| new.to_owned())
+    } else {
+        (value.replace('"', "\\\"") == spelled).then(|| new.replace('"', "\\\""))
+    }
+}

@@ -1,0 +1,224 @@
+//! The databases to build: those that the config lists, and those that discovery found besides.
+
+use std::sync::Arc;
+
+use super::database::{Piece, Plan};
+use super::unit::{Step, Unit, UnitKind};
+use super::{Sources, dialect, group, rust_order};
+use crate::config::{self, DatabaseEntry};
+use crate::finding::InputError;
+use crate::model::Dialect;
+use crate::words::Dialects;
+use crate::yaml::Spanned;
+use crate::{files, migrations, suggest};
+
+/// The declared schema that is found without configuration.
+const DECLARED: &str = "schema.yaml";
+
+/// A config that gives the sources of any SQL database gives them of all.
+pub(super) fn plans(sources: Sources<'_>, units: Vec<Unit>) -> Result<Vec<Plan>, InputError> {
+    let entries =
+        sources.config.document.databases.iter().filter(|(_, entry)| !entry.schema.is_empty());
+    let mut plans = entries
+        .map(|(name, entry)| configured(sources, name, entry, &units))
+        .collect::<Result<Vec<_>, _>>()?;
+    if plans.is_empty() && is_declared(sources) {
+        let pieces = vec![Piece::Yaml(DECLARED.to_owned())];
+        plans.push(Plan {
+            pieces,
+            sources: vec![DECLARED.to_owned()],
+            dialect: declared_dialect(sources, DECLARED),
+            ..Plan::default()
+        });
+    }
+    let has_sql = plans.iter().any(|plan| plan.dialect != Some(Dialect::Lance));
+    if has_sql && plans.iter().any(|plan| !plan.name.is_empty()) {
+        return Ok(plans);
+    }
+    for mut group in group::group(units, sources.workspace) {
+        let (is_other, package, dialect) =
+            (group.is_decoy(), group.units[0].package, Some(group.units[0].dialect));
+        if group.units.len() > 1 {
+            rust_order::sort(&mut group.units);
+        }
+        let paths = group
+            .units
+            .iter()
+            .map(|unit| if unit.path.is_empty() { ".".to_owned() } else { unit.path.clone() })
+            .collect::<Vec<_>>();
+        // `schema.yaml` adds its profiles and tables to the migrations beside it.
+        let is_declared = |plan: &&mut Plan| {
+            !is_other
+                && plan.pieces.len() == 1
+                && plan.sources == [DECLARED]
+                && plan.dialect.is_none_or(|own| Some(own) == dialect)
+        };
+        match plans.iter_mut().find(is_declared) {
+            Some(plan) => {
+                plan.pieces.insert(0, Piece::Units(group.units));
+                plan.sources.splice(..0, paths);
+                (plan.dialect, plan.package) = (dialect, package);
+            }
+            None => plans.push(Plan {
+                name: String::new(),
+                dialect,
+                pieces: vec![Piece::Units(group.units)],
+                sources: paths,
+                package,
+                is_other,
+            }),
+        }
+    }
+    plans.sort_by_key(|plan| {
+        (plan.name.is_empty(), plan.name.is_empty().then(|| plan.sources.first().cloned()))
+    });
+    Ok(plans)
+}
+
+/// Gives each entry without a `schema` to the discovered database that it means.
+pub(super) fn complete(sources: Sources<'_>, plans: &mut [Plan]) -> Result<(), InputError> {
+    let entries = &sources.config.document.databases;
+    for (name, entry) in entries.iter().filter(|(_, entry)| entry.schema.is_empty()) {
+        let is_free = |plan: &Plan| !plan.is_other && !entries.contains_key(&*plan.name);
+        let is_only = plans.iter().filter(|plan| is_free(plan)).count() == 1;
+        let index = plans
+            .iter()
+            .position(|plan| plan.name == name.value)
+            .or_else(|| plans.iter().position(|plan| is_only && is_free(plan)));
+        let Some(plan) = index.map(|index| &mut plans[index]) else {
+            let message = format!(
+                "database `{}` has no `schema`, and none of that name was discovered",
+                name.value
+            );
+            return Err(InputError::at(name.location(config::FILE), message)
+                .with_help("list its sources, as in `schema: [migrations]`"));
+        };
+        plan.name.clone_from(name);
+        plan.dialect = entry.dialect.or(plan.dialect);
+    }
+    Ok(())
+}
+
+/// Whether the root has a `schema.yaml` of ours; other tools use that name too.
+fn is_declared(sources: Sources<'_>) -> bool {
+    let is_ours =
+        |line: &str| ["dialect:", "profiles:", "tables:"].iter().any(|key| line.starts_with(key));
+    sources.paths.contains(&DECLARED)
+        && sources.files.read(DECLARED).map_or(true, |source| source.text.lines().any(is_ours))
+}
+
+fn declared_dialect(sources: Sources<'_>, path: &str) -> Option<Dialect> {
+    #[derive(serde::Deserialize)]
+    struct Header {
+        dialect: Option<Dialect>,
+    }
+    crate::yaml::parse::<Header>(&sources.files.read(path).ok()?).ok()?.dialect
+}
+
+fn configured(
+    sources: Sources<'_>,
+    name: &str,
+    entry: &DatabaseEntry,
+    units: &[Unit],
+) -> Result<Plan, InputError> {
+    let paths: Vec<String> = entry.schema.iter().map(|path| files::join("", path)).collect();
+    let is_yaml =
+        |path: &str| files::has_extension(path, "yaml") || files::has_extension(path, "yml");
+    let declared =
+        paths.iter().filter(|path| is_yaml(path)).find_map(|path| declared_dialect(sources, path));
+    let mut plan = Plan {
+        name: name.to_owned(),
+        dialect: entry.dialect.or(declared),
+        package: sources.workspace.package_of(&paths[0]),
+        ..Plan::default()
+    };
+    for (listed, path) in entry.schema.iter().zip(&paths) {
+        if is_yaml(path) {
+            sources.files.bytes(path).map_err(|error| unreadable(sources, listed, path, &error))?;
+            plan.pieces.push(Piece::Yaml(path.clone()));
+            continue;
+        }
+        let found = units_at(sources, listed, path, plan.dialect, units)?;
+        plan.dialect = plan.dialect.or(found.first().map(|unit| unit.dialect));
+        match plan.pieces.last_mut() {
+            Some(Piece::Units(earlier)) => earlier.extend(found),
+            _ if found.is_empty() => {}
+            _ => plan.pieces.push(Piece::Units(found)),
+        }
+    }
+    Ok(Plan { sources: paths, ..plan })
+}
+
+/// The units that one entry of `schema:` names.
+fn units_at(
+    sources: Sources<'_>,
+    listed: &Spanned<String>,
+    path: &str,
+    dialect: Option<Dialect>,
+    units: &[Unit],
+) -> Result<Vec<Unit>, InputError> {
+    let is_file = files::has_extension(path, "sql");
+    let sql_paths = if is_file { vec![path] } else { migrations::list(sources.files, path) };
+    if sql_paths.is_empty() {
+        let mut rust: Vec<&Unit> = units
+            .iter()
+            .filter(|unit| unit.kind == UnitKind::Rust && files::is_within(&unit.file, path))
+            .collect();
+        if rust.iter().any(|unit| Some(unit.dialect) == dialect) {
+            rust.retain(|unit| Some(unit.dialect) == dialect);
+        }
+        let mut rust: Vec<Unit> =
+            rust.into_iter().map(|unit| unit.in_dialect(dialect.unwrap_or(unit.dialect))).collect();
+        rust_order::sort(&mut rust);
+        let exists = sources.files.contains(path) || !sources.files.under(path).is_empty();
+        return match (rust.is_empty() && dialect != Some(Dialect::Lance), exists) {
+            (_, false) => Err(unreadable(
+                sources,
+                listed,
+                path,
+                &"there is no such file, and no folder with files in it",
+            )),
+            (true, _) => Err(InputError::at(
+                listed.location(config::FILE),
+                format!("`{path}` holds no migrations and no DDL"),
+            )),
+            _ => Ok(rust),
+        };
+    }
+    let read = |path: &str| {
+        sources
+            .files
+            .read(path)
+            .map(|source| Step::of_file(&Arc::new(source)))
+            .map_err(|error| unreadable(sources, listed, path, &error))
+    };
+    let steps = sql_paths.into_iter().map(read).collect::<Result<Vec<_>, _>>()?;
+    let texts: Vec<&str> = steps.iter().map(|step| step.text.as_str()).collect();
+    let dialect = dialect.unwrap_or_else(|| dialect::decide(sources, path, Dialects::NONE, &texts));
+    let mut unit = Unit::new(
+        if is_file { UnitKind::Script } else { UnitKind::Folder },
+        path,
+        None,
+        dialect,
+        steps,
+    );
+    unit.steps[0].is_declaration = is_file && unit.needs().is_empty() && !unit.effects()[0].changes;
+    Ok(vec![unit])
+}
+
+fn unreadable(
+    sources: Sources<'_>,
+    listed: &Spanned<String>,
+    path: &str,
+    reason: &dyn std::fmt::Display,
+) -> InputError {
+    let error =
+        InputError::at(listed.location(config::FILE), format!("cannot read `{path}`: {reason}"));
+    let known = sources.paths.iter().flat_map(|known| [*known, files::parent(known)]);
+    InputError {
+        help: suggest::closest(path, known)
+            .filter(|near| *near != path)
+            .map(|near| format!("did you mean `{near}`?")),
+        ..error
+    }
+}

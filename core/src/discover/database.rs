@@ -1,0 +1,154 @@
+//! A database, and how it is built from its sources.
+
+use std::path::PathBuf;
+
+use super::unit::{Step, Unit, UnitKind};
+use super::{Sources, snapshot};
+use crate::finding::{Finding, InputError};
+use crate::migrations;
+use crate::model::{Dialect, Schema, Uncertain};
+use crate::resolve::{self, Part};
+
+#[derive(Debug, Clone)]
+pub struct Database {
+    pub name: String,
+    pub schema: Schema,
+    /// What defines it, as `schema:` in the config lists it.
+    pub sources: Vec<String>,
+    /// The folder or URI of its Lance datasets, as the config gives it.
+    pub store: Option<String>,
+    /// The package that holds its sources.
+    pub package: Option<usize>,
+    /// Its DDL, in the order it runs.
+    pub steps: Vec<Step>,
+    /// The YAML files and profiles that were read for it.
+    pub read: Vec<PathBuf>,
+    /// Whether some steps are older than its declarations, so that they cannot be replayed alone.
+    pub(crate) has_older_steps: bool,
+}
+
+impl Database {
+    /// The last step with this name or version: `0007_split`, `0007` or `7`.
+    pub(crate) fn step_index(&self, version: &str) -> Option<usize> {
+        let number = migrations::version(version);
+        self.steps.iter().rposition(|step| {
+            step.name == version
+                || (!number.is_empty() && migrations::version(&step.name) == number)
+        })
+    }
+
+    /// The schema after the step with this name or version.
+    pub fn schema_at(&self, version: &str) -> Option<Schema> {
+        let last = self.step_index(version)?;
+        let mut schema = Schema::new(self.schema.dialect);
+        self.steps[..=last].iter().for_each(|step| step.apply(&mut schema));
+        // Tables from profiles and from other owners have no versions here.
+        schema.uncertain.extend(self.schema.uncertain.iter().cloned());
+        for table in self
+            .schema
+            .tables
+            .values()
+            .filter(|table| table.origin.layer != crate::model::Layer::Project)
+        {
+            schema.insert((**table).clone());
+        }
+        Some(schema)
+    }
+}
+
+/// One of a database's sources.
+pub(super) enum Piece {
+    Yaml(String),
+    Units(Vec<Unit>),
+}
+
+/// A database before it is resolved.
+#[derive(Default)]
+pub(super) struct Plan {
+    pub name: String,
+    pub dialect: Option<Dialect>,
+    pub pieces: Vec<Piece>,
+    pub sources: Vec<String>,
+    pub package: Option<usize>,
+    /// Whether it is not the project's own.
+    pub is_other: bool,
+}
+
+impl Plan {
+    /// Whether the .sql file at `path` is one of its sources.
+    pub fn reads(&self, path: &str) -> bool {
+        self.sources.iter().any(|source| source == path || source == migrations::folder_of(path))
+    }
+
+    pub fn build(self, sources: Sources<'_>) -> Result<(Database, Vec<Finding>), InputError> {
+        let (mut steps, mut has_older_steps, mut parts) = (Vec::new(), false, Vec::new());
+        for piece in self.pieces {
+            match piece {
+                Piece::Yaml(path) => parts.push(Part::Yaml(path)),
+                Piece::Units(units) => {
+                    let sequence = sequence(units);
+                    has_older_steps |= sequence.full.is_some();
+                    steps.extend(sequence.steps.iter().cloned());
+                    parts.push(Part::Replay(Box::new(move |schema| replay(&sequence, schema))));
+                }
+            }
+        }
+        let resolved = resolve::resolve(sources.files, self.dialect, parts, sources.dependencies)?;
+        let mut schema = resolved.schema;
+        let entry = sources.config.document.databases.get(&*self.name);
+        schema.uncertain.extend(entry.into_iter().flat_map(|entry| &entry.external).map(
+            |pattern| Uncertain {
+                pattern: pattern.value.clone(),
+                reason: "the config lists it as external".to_owned(),
+                location: None,
+            },
+        ));
+        let mut findings = resolved.warnings;
+        findings.iter_mut().for_each(|finding| finding.database = Some(self.name.clone()));
+        let store = entry.and_then(|entry| entry.store.clone());
+        let database = Database {
+            name: self.name,
+            schema,
+            sources: self.sources,
+            store,
+            package: self.package,
+            steps,
+            read: resolved.read,
+            has_older_steps,
+        };
+        Ok((database, findings))
+    }
+}
+
+fn sequence(units: Vec<Unit>) -> snapshot::Sequence {
+    if units.iter().all(|unit| unit.kind == UnitKind::Folder) {
+        return snapshot::Sequence {
+            steps: units.into_iter().flat_map(|unit| unit.steps).collect(),
+            full: None,
+        };
+    }
+    let starts_with_folder = units[0].kind == UnitKind::Folder && units[0].needs().is_empty();
+    let steps = units
+        .iter()
+        .flat_map(|unit| unit.steps.iter().cloned().zip(unit.effects().iter().cloned()));
+    // Rust that adds a table to a folder's database runs after the folder.
+    let steps = steps.map(|(step, effects)| {
+        (Step { is_declaration: step.is_declaration && !starts_with_folder, ..step }, effects)
+    });
+    snapshot::sequence(units[0].dialect, steps.collect())
+}
+
+fn replay(sequence: &snapshot::Sequence, schema: &mut Schema) {
+    let mut full = sequence.full.as_ref().map(|steps| (steps, schema.clone()));
+    sequence.steps.iter().for_each(|step| step.apply(schema));
+    if let Some((steps, replayed)) = &mut full {
+        steps.iter().for_each(|step| step.apply(replayed));
+        let mut history = std::mem::take(&mut replayed.history);
+        history.retain(|removal| match (schema.table(&removal.table), &removal.column) {
+            (Some(table), Some(column)) => table.column(schema.dialect, column).is_none(),
+            (table, _) => table.is_none(),
+        });
+        history.retain(|removal| !schema.history.contains(removal));
+        schema.history.splice(..0, history);
+    }
+}

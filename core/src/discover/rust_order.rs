@@ -1,0 +1,217 @@
+//! The order in which DDL in Rust runs: within a file by its calls, and across files by their
+//! versions and by which mention which.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::rust_steps::Candidate;
+use super::unit::{Step, Unit, UnitKind};
+use crate::found::Found;
+use crate::rust::{self, Item, ItemKind, Kind, Syntax};
+use crate::{files, migrations, words};
+
+/// A function's or constant's own DDL, or its mention of another that leads to some.
+#[derive(Clone, Copy)]
+enum Event {
+    Run(usize),
+    Call(usize),
+}
+
+/// The steps of one file. DDL stands where its function or constant is mentioned.
+pub(super) fn steps(syntax: &Syntax, candidates: &[&Candidate<'_>], path: &str) -> Vec<Step> {
+    let scope_of = |at: usize| syntax.scope(at).map_or(usize::MAX, |item| item.name);
+    let mut events: BTreeMap<usize, BTreeMap<usize, Event>> = BTreeMap::new();
+    for (index, candidate) in candidates.iter().enumerate() {
+        events.entry(scope_of(candidate.at)).or_default().insert(candidate.at, Event::Run(index));
+    }
+    let mut called = BTreeSet::new();
+    let mut pending: Vec<usize> =
+        events.keys().copied().filter(|&name| name != usize::MAX).collect();
+    while let Some(name) = pending.pop() {
+        for at in references(syntax, name).filter(|&at| scope_of(at) != name) {
+            let Some(caller) = syntax
+                .scope(at)
+                .filter(|item| !item.is_test && !words::says_undo(syntax.text(item.name)))
+            else {
+                continue;
+            };
+            if !events.contains_key(&caller.name) {
+                pending.push(caller.name);
+            }
+            events.entry(caller.name).or_default().insert(at, Event::Call(name));
+            called.insert(name);
+        }
+    }
+    let mut roots: Vec<usize> =
+        events.keys().copied().filter(|name| !called.contains(name)).collect();
+    // Steps in modules of their own, such as `mod m001`, may be written in any order.
+    roots.sort_by_cached_key(|&name| (number_in(syntax, name), name));
+    let mut order = Vec::new();
+    for root in roots {
+        visit(&events, root, &mut vec![], &mut order);
+    }
+    let placed: BTreeSet<usize> = order.iter().copied().collect();
+    order.extend((0..candidates.len()).filter(|index| !placed.contains(index)));
+    let steps: Vec<Step> =
+        candidates.iter().map(|candidate| step(syntax, candidate, candidates, path)).collect();
+    order.into_iter().map(|index| steps[index].clone()).collect()
+}
+
+fn visit(
+    events: &BTreeMap<usize, BTreeMap<usize, Event>>,
+    name: usize,
+    stack: &mut Vec<usize>,
+    order: &mut Vec<usize>,
+) {
+    const MAX_CALL_DEPTH: usize = 6;
+    if stack.contains(&name) || stack.len() > MAX_CALL_DEPTH {
+        return;
+    }
+    stack.push(name);
+    for event in events.get(&name).into_iter().flat_map(BTreeMap::values) {
+        match *event {
+            Event::Run(index) => order.push(index),
+            Event::Call(callee) if order.len() < 20_000 => visit(events, callee, stack, order),
+            Event::Call(_) => {}
+        }
+    }
+    stack.pop();
+}
+
+/// The places that mean the function or constant whose name is at `name`.
+fn references(syntax: &Syntax, name: usize) -> impl Iterator<Item = usize> {
+    let owner = syntax.items_around(name).nth(1).map(|item| syntax.text(item.name));
+    let is_declaration =
+        |at: usize| matches!(syntax.text(at.wrapping_sub(1)), "fn" | "const" | "static");
+    let is_unique =
+        syntax.mentions(syntax.text(name), syntax.all()).filter(|&at| is_declaration(at)).count()
+            <= 1;
+    syntax.mentions(syntax.text(name), syntax.all()).filter(move |&at| {
+        let qualifier =
+            syntax.ident(at.wrapping_sub(3)).filter(|_| syntax.is_pair(at.wrapping_sub(2), b"::"));
+        let is_meant = match qualifier {
+            None | Some("Self" | "self" | "super" | "crate") => {
+                is_unique && (!syntax.is(at.wrapping_sub(1), b'.') || owner.is_some())
+            }
+            qualifier => qualifier == owner,
+        };
+        !is_declaration(at) && is_meant
+    })
+}
+
+/// The number in the name of an item or of one around it.
+fn number_in(syntax: &Syntax, name: usize) -> Vec<u128> {
+    let names = syntax.items_around(name).map(|item| syntax.text(item.name));
+    names.filter(|name| words::says_version(name)).map(numbers).next().unwrap_or_default()
+}
+
+fn numbers(name: &str) -> Vec<u128> {
+    name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+}
+
+fn step(syntax: &Syntax, candidate: &Candidate<'_>, all: &[&Candidate<'_>], path: &str) -> Step {
+    let found = candidate.found;
+    let file = found
+        .text
+        .origin(0..0)
+        .map(|(source, _)| &*source.path)
+        .filter(|path| files::has_extension(path, "sql"));
+    let in_upgrade_folder = words::says_upgrade(files::parent(path));
+    let is_versioned = is_versioned(syntax, candidate.at)
+        || !number_in(syntax, candidate.at).is_empty()
+        || (in_upgrade_folder && words::says_version(files::file_name(path)));
+    let scope_changes = || {
+        all.iter().any(|other| {
+            other.found.scope == found.scope
+                && other.effects.changes
+                && !other.effects.only_drops_tables()
+        })
+    };
+    let is_step = is_versioned
+        || in_upgrade_folder
+        || words::says_upgrade(&found.scope.name)
+        || (file.is_none() && scope_changes());
+    Step {
+        name: file
+            .map_or_else(
+                || if in_upgrade_folder { rust::module_name(path) } else { &found.scope.name },
+                migrations::name,
+            )
+            .to_owned(),
+        text: Arc::new(found.text.clone()),
+        is_declaration: !is_step
+            && !candidate.effects.creates.is_empty()
+            && candidate.effects.needs.is_empty(),
+        is_file: file.is_some(),
+        is_versioned,
+    }
+}
+
+/// Whether the token at `at` runs only for some versions of a database: `if version < 7`, or an
+/// arm of a `match` on numbers.
+pub(super) fn is_versioned(syntax: &Syntax, at: usize) -> bool {
+    let branches =
+        std::iter::once(at).chain(syntax.ancestors(at)).filter_map(|token| syntax.branch_of(token));
+    branches.into_iter().any(|(branches, index)| {
+        let condition = branches[index].condition.clone();
+        let names_version = condition.clone().any(|token| {
+            words::has_any(syntax.text(token), &["ver", "v"])
+                || syntax.text(token).to_ascii_lowercase().contains("version")
+        });
+        let is_past_zero = condition
+            .clone()
+            .any(|token| syntax.kind(token) == Some(Kind::Number) && syntax.text(token) != "0");
+        is_past_zero && (names_version || syntax.kind(condition.start) == Some(Kind::Number))
+    })
+}
+
+/// The offsets of the scopes of `found`, and of the file's private functions that they call.
+pub(super) fn with_callees<'a>(
+    syntax: &Syntax,
+    found: impl Iterator<Item = &'a Found>,
+) -> BTreeSet<usize> {
+    let offset = |item: &Item| syntax.span(item.tokens.start).start;
+    let mut scopes: BTreeSet<usize> = found.map(|found| found.scope.offset).collect();
+    for _ in 0..2 {
+        let is_called_by_upgrades = |item: &&Item| {
+            let mut callers = references(syntax, item.name)
+                .filter_map(|at| syntax.scope(at))
+                .filter(|caller| !caller.is_test)
+                .peekable();
+            callers.peek().is_some() && callers.all(|caller| scopes.contains(&offset(caller)))
+        };
+        let values = syntax.items.iter().filter(|item| {
+            !scopes.is_empty() && matches!(item.kind, ItemKind::Function | ItemKind::Constant)
+        });
+        let called: Vec<usize> = values.filter(is_called_by_upgrades).map(offset).collect();
+        scopes.extend(called);
+    }
+    scopes
+}
+
+/// Puts the units of one database in the order they run.
+pub(super) fn sort(units: &mut Vec<Unit>) {
+    let mut waiting = std::mem::take(units);
+    waiting.sort_by_cached_key(|unit| {
+        let builds_on_others = unit.kind == UnitKind::Folder && !unit.needs().is_empty();
+        let is_later = builds_on_others || (unit.is_upgrade && unit.kind != UnitKind::Folder);
+        let versions =
+            unit.path.split('/').filter(|part| words::says_version(part)).flat_map(numbers);
+        (is_later, unit.kind, versions.collect::<Vec<_>>(), unit.path.clone())
+    });
+    while !waiting.is_empty() {
+        let is_sibling = |a: &Unit, b: &Unit| {
+            a.path != b.path && files::parent(&a.path) == files::parent(&b.path)
+        };
+        let is_ready = |unit: &Unit| {
+            !unit.is_upgrade
+                || !waiting.iter().any(|other| {
+                    other.is_upgrade
+                        && is_sibling(unit, other)
+                        && unit.mentions.contains(rust::module_name(&other.path))
+                })
+        };
+        let next = waiting.iter().position(is_ready).unwrap_or(0);
+        units.push(waiting.remove(next));
+    }
+}

@@ -1,0 +1,211 @@
+//! DDL in Rust: which of it defines a schema, and in what order it runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::dialect::{self, Marks};
+use super::sql_files::{defines_tables, within_package};
+use super::unit::{Step, Unit, UnitKind};
+use super::{Effects, Sources, rust_order};
+use crate::files;
+use crate::found::{Found, Role};
+use crate::model::Dialect;
+use crate::rust::{self, Syntax};
+use crate::words::{self, Dialects};
+
+/// Where Rust upgrades a database.
+#[derive(Debug, Default)]
+pub(crate) struct Upgrades {
+    /// For each file with such code, the offsets of the functions and constants that change
+    /// tables, run migration files, or are called by one that does.
+    pub scopes: BTreeMap<Arc<str>, BTreeSet<usize>>,
+}
+
+/// A string of DDL in a Rust file.
+pub(super) struct Candidate<'a> {
+    pub found: &'a Found,
+    /// Its first token.
+    pub at: usize,
+    pub effects: Effects,
+    pub dialects: Dialects,
+}
+
+pub(super) fn units(
+    sources: Sources<'_>,
+    migration_files: &BTreeSet<Arc<str>>,
+) -> (Vec<Unit>, Upgrades) {
+    let by_file: Vec<&[Found]> =
+        sources.found.chunk_by(|a, b| Arc::ptr_eq(&a.source, &b.source)).collect();
+    let read: Vec<_> = by_file
+        .into_par_iter()
+        .filter_map(|found| read_file(sources, found, migration_files))
+        .collect();
+    let (mut units, mut upgrades) = (Vec::new(), Upgrades::default());
+    for (path, file_units, scopes) in read {
+        units.extend(file_units);
+        if !scopes.is_empty() {
+            upgrades.scopes.insert(path, scopes);
+        }
+    }
+    (units, upgrades)
+}
+
+fn read_file(
+    sources: Sources<'_>,
+    found: &[Found],
+    migration_files: &BTreeSet<Arc<str>>,
+) -> Option<(Arc<str>, Vec<Unit>, BTreeSet<usize>)> {
+    let file = &sources.code.files[found.first()?.site.as_ref()?.file];
+    let (syntax, path) = (file.syntax(), &file.source.path);
+    let product = found
+        .iter()
+        .filter(|found| file.is_compiled && !found.is_test && found.role != Role::Inlined);
+    let (runners, own): (Vec<&Found>, Vec<&Found>) = product.partition(|found| {
+        found.text.sources().any(|source| migration_files.contains(&source.path))
+    });
+    let own: Vec<&Found> = own.into_iter().filter(|found| found.may_define()).collect();
+    if own.is_empty() && runners.is_empty() {
+        return None;
+    }
+    let texts: Vec<&str> = own.iter().map(|found| found.text.as_str()).collect();
+    let in_path = Dialects::named_in(within_package(sources, path));
+    let mut candidates: Vec<Candidate<'_>> =
+        own.iter().filter_map(|found| candidate(syntax, found, in_path)).collect();
+    let named = candidates
+        .iter()
+        .filter_map(|candidate| candidate.dialects.single())
+        .collect::<Dialects>()
+        .narrow(in_path);
+    let dialects = match named.iter().count() {
+        0 => Dialects::of(dialect::decide(sources, path, rust::imported_dialects(syntax), &texts)),
+        _ => named,
+    };
+    for candidate in &mut candidates {
+        let dialect = dialects.narrow(candidate.dialects).iter().next().unwrap_or(Dialect::Sqlite);
+        candidate.effects = Effects::of(dialect, candidate.found.text.as_str());
+    }
+    let changers = candidates
+        .iter()
+        .filter(|candidate| candidate.effects.changes && !candidate.effects.only_drops_tables());
+    let scopes =
+        rust_order::with_callees(syntax, changers.map(|candidate| candidate.found).chain(runners));
+    let is_upgrade = words::says_upgrade(within_package(sources, path));
+    let kept = keep_forward(syntax, candidates, is_upgrade, &scopes);
+    let units = dialects.iter().filter_map(|dialect| {
+        let own: Vec<&Candidate<'_>> =
+            kept.iter().filter(|candidate| candidate.dialects.allows(dialect)).collect();
+        let steps = rust_order::steps(syntax, &own, within_package(sources, path));
+        let listed = match &steps[..] {
+            [] => return None,
+            [only] if only.is_file => only.text.origin(0..0)?.0.path.clone(),
+            _ => path.clone(),
+        };
+        let mut unit = Unit::new(UnitKind::Rust, &listed, file.package, dialect, steps);
+        unit.file = path.to_string();
+        unit.is_upgrade = is_upgrade || !scopes.is_empty();
+        unit.connects = rust::connects(syntax, syntax.all()).any(|at| !file.is_test_at(at));
+        let is_module =
+            |&at: &usize| !file.is_test_at(at) && !syntax.is_word(at.wrapping_sub(1), "mod");
+        unit.mentions = syntax
+            .all()
+            .filter(|&at| syntax.is_pair(at + 1, b"::"))
+            .filter(is_module)
+            .filter_map(|at| syntax.ident(at))
+            .map(str::to_owned)
+            .collect();
+        if builds_tables_by_calls(syntax) {
+            unit.steps.push(Step::unknown(path));
+        }
+        Some(unit)
+    });
+    Some((path.clone(), units.collect(), scopes))
+}
+
+fn candidate<'a>(syntax: &Syntax, found: &'a Found, in_path: Dialects) -> Option<Candidate<'a>> {
+    let tokens = &found.site.as_ref()?.tokens;
+    let text = found.text.as_str();
+    if !defines_tables(text)
+        || (found.role != Role::Executed
+            && !crate::shape::is_plainly_sql(text)
+            && !text.contains('(')
+            && !text.contains('_'))
+    {
+        return None;
+    }
+    let included = found
+        .text
+        .sources()
+        .map(|source| Dialects::named_in(files::file_name(&source.path)))
+        .fold(Dialects::NONE, Dialects::union);
+    let dialects = Marks::of([text])
+        .certain()
+        .narrow(rust::guard(syntax, tokens).dialects)
+        .narrow(included)
+        .narrow(in_path);
+    Some(Candidate { found, at: tokens.start, effects: Effects::default(), dialects })
+}
+
+/// Leaves out what undoes a migration, tears a database down, or lasts only for a connection.
+fn keep_forward<'a>(
+    syntax: &Syntax,
+    candidates: Vec<Candidate<'a>>,
+    is_upgrade_file: bool,
+    scopes: &BTreeSet<usize>,
+) -> Vec<Candidate<'a>> {
+    let mut kept: Vec<Candidate<'a>> = Vec::new();
+    for candidate in candidates {
+        let (found, effects) = (candidate.found, &candidate.effects);
+        let open = syntax.parent(candidate.at).filter(|&open| !syntax.is(open, b'{'));
+        let callee = open.and_then(|open| syntax.callee(open)).map_or("", |name| syntax.text(name));
+        let field = syntax.text(syntax.statement(candidate.at).start);
+        let file = found
+            .text
+            .sources()
+            .find(|source| source.path != found.source.path)
+            .map_or("", |source| files::file_name(&source.path));
+        let is_named_undo =
+            [&*found.scope.name, callee, field, file].into_iter().any(words::says_undo);
+        // `migration!(1, "up", "down")`, or a pair of up and down.
+        let is_second = kept.last().is_some_and(|first| {
+            let is_pair =
+                open.is_some_and(|open| syntax.is(open, b'(')) && syntax.parent(first.at) == open;
+            is_pair && (words::says_upgrade(callee) || effects.reverses(&first.effects))
+        });
+        let is_upgrade = is_upgrade_file
+            || words::says_upgrade(&found.scope.name)
+            || scopes.contains(&found.scope.offset)
+            || rust_order::is_versioned(syntax, candidate.at);
+        let drops_all =
+            words::has_any(&found.scope.name, &["all", "tables", "clear", "clean*", "recreate"]);
+        let is_teardown = effects.only_drops_tables()
+            && (drops_all || !is_upgrade && !is_step_in_list(syntax, &candidate, &kept));
+        let is_passing = effects.is_temporary && effects.creates.is_empty() && !effects.changes;
+        if effects.defines
+            && !is_named_undo
+            && !is_second
+            && !is_teardown
+            && !is_passing
+            && (is_upgrade || !effects.is_dynamic())
+        {
+            kept.push(candidate);
+        }
+    }
+    kept
+}
+
+/// Whether a `DROP TABLE` stands among other DDL in its list or function, and so is one step of
+/// a sequence.
+fn is_step_in_list(syntax: &Syntax, candidate: &Candidate<'_>, kept: &[Candidate<'_>]) -> bool {
+    let is_constant =
+        syntax.scope(candidate.at).is_some_and(|item| item.kind == rust::ItemKind::Constant);
+    is_constant && kept.last().is_some_and(|earlier| earlier.found.scope == candidate.found.scope)
+}
+
+/// Whether the file also changes tables through a builder such as sea-query's, which is not read.
+fn builds_tables_by_calls(syntax: &Syntax) -> bool {
+    syntax.mentions("Table", syntax.all()).any(|at| {
+        syntax.is_pair(at + 1, b"::") && matches!(syntax.text(at + 3), "create" | "alter")
+    })
+}

@@ -1,0 +1,154 @@
+//! Sorts a workspace's .sql files into migration folders, schema scripts and queries.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::unit::{Step, Unit, UnitKind};
+use super::{Effects, Sources, dialect};
+use crate::finding::Finding;
+use crate::found::{Found, Role};
+use crate::shape::{self, Shape};
+use crate::source::Source;
+use crate::text::Text;
+use crate::words::{self, Dialects};
+use crate::{files, migrations};
+
+#[derive(Default)]
+pub(super) struct SqlFiles {
+    pub units: Vec<Unit>,
+    pub queries: Vec<Found>,
+    pub findings: Vec<Finding>,
+}
+
+impl SqlFiles {
+    /// The files that run as part of a migrations folder.
+    pub fn migration_files(&self) -> BTreeSet<Arc<str>> {
+        let steps = self
+            .units
+            .iter()
+            .filter(|unit| unit.kind == UnitKind::Folder)
+            .flat_map(|unit| &unit.steps);
+        steps.filter_map(|step| Some(step.text.origin(0..0)?.0.path.clone())).collect()
+    }
+}
+
+pub(super) fn read(sources: Sources<'_>) -> SqlFiles {
+    // For each file that Rust loads: whether only tests do.
+    let mut loaded: BTreeMap<&str, bool> = BTreeMap::new();
+    for found in sources.found {
+        for source in found.text.sources().filter(|source| source.path != found.source.path) {
+            *loaded.entry(&source.path).or_insert(true) &= found.is_test;
+        }
+    }
+    let paths = sources.paths.par_iter().filter(|path| migrations::is_forward(sources.files, path));
+    let read: Vec<_> = paths.map(|path| (*path, sources.files.read(path).map(Arc::new))).collect();
+    let mut all = SqlFiles::default();
+    let mut folders: BTreeMap<&str, Vec<(&str, Option<Arc<Source>>)>> = BTreeMap::new();
+    for (path, source) in read {
+        if let Err(error) = &source {
+            all.findings.push(Finding::unreadable(path, error));
+        }
+        folders.entry(migrations::folder_of(path)).or_default().push((path, source.ok()));
+    }
+    for (folder, mut members) in folders {
+        if is_migrations(folder, &members, &loaded) {
+            members.sort_by(|a, b| migrations::order(migrations::name(a.0), migrations::name(b.0)));
+            // A full schema kept in the folder is not a migration of it.
+            let has_versions = members
+                .iter()
+                .any(|(path, _)| !migrations::version(migrations::name(path)).is_empty());
+            let is_dump = |path: &str| {
+                has_versions
+                    && migrations::version(migrations::name(path)).is_empty()
+                    && !migrations::name(path).starts_with("R__")
+            };
+            let steps = members.iter().filter(|(path, _)| !is_dump(path)).map(|(path, source)| {
+                source.as_ref().map_or_else(|| Step::unknown(path), Step::of_file)
+            });
+            all.units.push(unit(sources, UnitKind::Folder, folder, steps.collect()));
+            members.retain(|(path, _)| is_dump(path));
+        }
+        for source in members
+            .into_iter()
+            .filter(|(path, _)| !loaded.contains_key(path))
+            .filter_map(|(_, source)| source)
+        {
+            all.add_loose(sources, &source);
+        }
+    }
+    all
+}
+
+impl SqlFiles {
+    fn add_loose(&mut self, sources: Sources<'_>, source: &Arc<Source>) {
+        let own_path = within_package(sources, &source.path);
+        if defines_tables(&source.text)
+            && !words::has_any(files::parent(own_path), &["queries", "query"])
+        {
+            let mut script =
+                unit(sources, UnitKind::Script, &source.path, vec![Step::of_file(source)]);
+            script.is_upgrade = words::says_upgrade(own_path)
+                || (words::says_version(files::file_name(own_path)) && !script.needs().is_empty());
+            script.steps[0].is_declaration = script.needs().is_empty() && !script.is_upgrade;
+            if !words::says_undo(files::file_name(own_path))
+                && !script.effects().iter().all(Effects::only_drops_tables)
+            {
+                self.units.push(script);
+            }
+        } else if !words::says_decoy(own_path) || words::says_test(own_path) {
+            // Loose scripts are often run once and kept, so only those among code count as live.
+            let is_live = words::has_any(own_path, &["queries", "query", "src", "sql"])
+                && !words::has_any(own_path, &["script*"]);
+            let found = Found::new(Text::verbatim(source, 0..source.text.len()), source.clone(), 0);
+            let role = if is_live { Role::Executed } else { Role::Script };
+            self.queries.push(Found { role, is_test: words::says_test(own_path), ..found });
+        }
+    }
+}
+
+fn unit(sources: Sources<'_>, kind: UnitKind, path: &str, steps: Vec<Step>) -> Unit {
+    let texts: Vec<&str> = steps.iter().map(|step| step.text.as_str()).collect();
+    let dialect = dialect::decide(sources, path, Dialects::NONE, &texts);
+    let mut unit = Unit::new(kind, path, sources.workspace.package_of(path), dialect, steps);
+    unit.is_decoy = words::says_decoy(within_package(sources, path));
+    unit
+}
+
+/// `path` from its package's folder on: a package called `docs-site` is no documentation.
+pub(super) fn within_package<'a>(sources: Sources<'_>, path: &'a str) -> &'a str {
+    let folder = sources
+        .workspace
+        .package_of(path)
+        .map_or("", |package| &sources.workspace.packages[package].folder);
+    path[folder.len()..].trim_start_matches('/')
+}
+
+fn is_migrations(
+    folder: &str,
+    members: &[(&str, Option<Arc<Source>>)],
+    loaded: &BTreeMap<&str, bool>,
+) -> bool {
+    let versioned = members
+        .iter()
+        .filter(|(path, _)| !migrations::version(migrations::name(path)).is_empty())
+        .count();
+    let only_tests_load = members.iter().all(|(path, _)| loaded.get(path) == Some(&true))
+        && !words::has_any(folder, &["migrations"]);
+    let is_named = words::has_any(files::file_name(folder), &["migrations"])
+        && members.iter().all(|(path, _)| !loaded.contains_key(path));
+    let has_ddl = || {
+        members
+            .iter()
+            .filter_map(|(_, source)| source.as_ref())
+            .any(|source| defines_tables(&source.text))
+    };
+    (versioned * 2 >= members.len() || is_named) && !only_tests_load && has_ddl()
+}
+
+/// Whether some statement of a script starts as DDL does.
+pub(super) fn defines_tables(text: &str) -> bool {
+    let starts = text.split(';').chain(text.lines());
+    starts.into_iter().any(|part| shape::of(part) == Some(Shape::Definition))
+}

@@ -1,0 +1,81 @@
+//! A string that looks like SQL, with what its surroundings say about it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::shape::{self, Shape};
+use crate::source::Source;
+use crate::text::Text;
+
+/// SQL found in some program or file, not yet tied to a database.
+#[derive(Debug, Clone)]
+pub struct Found {
+    /// What is certain of the string. Anything that depends on a condition is a hole.
+    pub text: Text,
+    /// The string with its conditions decided in different ways.
+    pub variants: Vec<Text>,
+    /// The file that spells or loads it, and the byte at which that starts.
+    pub source: Arc<Source>,
+    pub offset: usize,
+    /// The function or constant around it.
+    pub scope: Scope,
+    pub role: Role,
+    pub is_test: bool,
+    /// Whether the code around it expects it to fail.
+    pub expects_failure: bool,
+    pub(crate) site: Option<Site>,
+}
+
+impl Found {
+    /// SQL that is sent to a database, outside any function and any test.
+    pub fn new(text: Text, source: Arc<Source>, offset: usize) -> Self {
+        Self {
+            text,
+            variants: Vec::new(),
+            source,
+            offset,
+            scope: Scope::default(),
+            role: Role::Executed,
+            is_test: false,
+            expects_failure: false,
+            site: None,
+        }
+    }
+
+    /// Whether it may hold DDL. It is quick, and spares most statements a closer look.
+    pub(crate) fn may_define(&self) -> bool {
+        let text = self.text.as_str();
+        shape::of(text) != Some(Shape::Statement)
+            || text.trim_end().trim_end_matches(';').contains(';')
+    }
+}
+
+/// A function or constant. Statements in one scope are each other's closest neighbours.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Scope {
+    pub name: String,
+    /// The byte at which it starts.
+    pub offset: usize,
+}
+
+/// What the program does with a string.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It reaches something that runs SQL.
+    Executed,
+    /// It is stored or passed on, so it may yet become part of another statement.
+    Held,
+    /// It is added to other text, which may supply tables that it names.
+    Fragment,
+    /// It is part of another statement that was found, and is checked there.
+    Inlined,
+    /// A file that nothing loads, which may have been written for one run on an older schema.
+    Script,
+}
+
+/// An expression in a Rust file.
+#[derive(Debug, Clone)]
+pub(crate) struct Site {
+    pub file: usize,
+    pub tokens: Range<usize>,
+}

@@ -1,0 +1,173 @@
+//! A workspace, loaded: its config, databases, Rust and the SQL in it.
+
+mod report;
+
+pub use report::{Report, Summary};
+
+pub use crate::bind::{Basis, Check, Statement, Status};
+pub use crate::discover::{Database, Step};
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use crate::config::{self, Config};
+use crate::directive::{self, Directives};
+use crate::discover::{self, Sources, Upgrades};
+use crate::files::Files;
+use crate::finding::{Finding, InputError};
+use crate::found::Found;
+use crate::model::Dialect;
+use crate::resolve::Dependencies;
+use crate::rust::{self, Code};
+use crate::workspace::Workspace;
+use crate::{bind, suggest};
+
+#[derive(Debug)]
+pub struct Project {
+    pub config: Config,
+    pub workspace: Workspace,
+    pub code: Code,
+    pub databases: Vec<Database>,
+    /// Every string and query file that looks like SQL; those of one file stand together.
+    pub found: Vec<Arc<Found>>,
+    pub directives: Directives,
+    /// What loading had to say: unreadable files, profiles that disagree.
+    pub findings: Vec<Finding>,
+    /// Schemas in the tree that are not the project's own.
+    pub(crate) others: Vec<Database>,
+    pub(crate) upgrades: Upgrades,
+}
+
+impl Project {
+    /// Reads the config and the Rust, and finds and resolves each database. It writes nothing.
+    pub fn load(
+        files: &dyn Files,
+        workspace: Workspace,
+        dependencies: &dyn Dependencies,
+    ) -> Result<Self, InputError> {
+        let config = Config::load(files)?;
+        let is_read = |path: &&str| !workspace.is_outside(path) && !config.exclude.matches(path);
+        let is_source = |path: &&str| {
+            ["rs", "sql", "yaml"]
+                .iter()
+                .any(|extension| crate::files::has_extension(path, extension))
+        };
+        let paths: Vec<&str> = files
+            .paths()
+            .par_iter()
+            .map(String::as_str)
+            .filter(is_source)
+            .filter(is_read)
+            .collect();
+        // Where there are packages, Rust outside them all is never compiled.
+        let is_code =
+            |path: &&str| workspace.packages.is_empty() || workspace.package_of(path).is_some();
+        let (code, mut findings) = Code::read(
+            files,
+            &paths.iter().copied().filter(is_code).collect::<Vec<_>>(),
+            &workspace,
+        );
+        let found = rust::find_sql(&code, files, &workspace);
+        let sources = Sources {
+            files,
+            paths: &paths,
+            workspace: &workspace,
+            config: &config,
+            code: &code,
+            found: &found,
+            dependencies,
+        };
+        let discovered = discover::discover(sources)?;
+        findings.extend(discovered.findings);
+        let mut project = Self {
+            config,
+            workspace,
+            code,
+            databases: discovered.databases,
+            found: found.into_iter().chain(discovered.queries).map(Arc::new).collect(),
+            directives: Directives::default(),
+            findings,
+            others: discovered.others,
+            upgrades: discovered.upgrades,
+        };
+        project.directives = project.read_directives(files);
+        project.findings.extend(project.code.faults().collect::<Vec<_>>());
+        Ok(project)
+    }
+
+    /// The error for a project in which no schema was found.
+    pub fn require_schema(&self) -> Result<(), InputError> {
+        if !self.databases.is_empty() {
+            return Ok(());
+        }
+        Err(InputError::new("found no schema: no migrations, no .sql file or Rust with DDL, and no schema.yaml").with_help(format!(
+            "say where it is, in {} at the workspace root:\n\ndatabases:\n  app:\n    dialect: postgres        # or sqlite, mysql, lance\n    schema: [db/migrations]  # folders, and .sql, .yaml or .rs files",
+            config::FILE
+        )))
+    }
+
+    pub fn database_index(&self, name: &str) -> Option<usize> {
+        self.databases.iter().position(|database| database.name == name)
+    }
+
+    /// The index of the database with this name, or an error that lists the names.
+    pub fn find_database(&self, name: &str) -> Result<usize, InputError> {
+        self.database_index(name).ok_or_else(|| {
+            let names = || self.databases.iter().map(|database| database.name.as_str());
+            let help = suggest::closest(name, names()).map_or_else(
+                || format!("the databases are: {}", names().collect::<Vec<_>>().join(", ")),
+                |near| format!("did you mean `{near}`?"),
+            );
+            InputError::new(format!("there is no database `{name}`")).with_help(help)
+        })
+    }
+
+    /// Every statement, bound and checked, in the order of the files.
+    pub fn statements(&self) -> Vec<Statement> {
+        self.bind(&self.found)
+    }
+
+    /// Binds and checks any SQL, such as that of some packages or of other languages. The strings
+    /// of each file must stand together.
+    pub fn bind(&self, found: &[Arc<Found>]) -> Vec<Statement> {
+        bind::bind(self, found)
+    }
+
+    fn read_directives(&self, files: &dyn Files) -> Directives {
+        let mut directives = Directives::default();
+        let holders: Vec<_> = self
+            .code
+            .files
+            .par_iter()
+            .filter(|file| file.is_compiled && directive::may_hold(&file.source.text))
+            .collect();
+        for file in holders {
+            rust::directives(file.syntax(), &mut directives);
+        }
+        let dialect = self
+            .databases
+            .iter()
+            .map(|database| database.schema.dialect)
+            .find(|dialect| *dialect != Dialect::Lance);
+        for found in &self.found {
+            directives.add_sql(dialect.unwrap_or(Dialect::Postgres), &found.text);
+        }
+        for database in &self.databases {
+            database
+                .steps
+                .iter()
+                .for_each(|step| directives.add_sql(database.schema.dialect, &step.text));
+            let declared = database
+                .read
+                .iter()
+                .filter(|path| path.is_relative())
+                .filter_map(|path| path.to_str())
+                .filter(|path| !crate::files::has_extension(path, "sql"));
+            declared
+                .filter_map(|path| files.read(path).ok())
+                .for_each(|source| directives.add_yaml(&source));
+        }
+        directives
+    }
+}

@@ -1,0 +1,158 @@
+//! From checked statements to findings, as the config and `@allow` want them.
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::{Project, Statement, Status};
+use crate::config::Level;
+use crate::directive::Kind;
+use crate::finding::{Finding, Severity};
+use crate::rules::Rule;
+use crate::source::Location;
+
+/// The result of a check.
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    /// In the order of their places.
+    pub findings: Vec<Finding>,
+    checked: usize,
+    partial: usize,
+    skipped: usize,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+pub struct Summary {
+    pub errors: usize,
+    pub warnings: usize,
+    pub checked: usize,
+    pub partial: usize,
+    pub skipped: usize,
+}
+
+impl Report {
+    /// Adds findings, keeping the order and leaving out repeats.
+    pub fn extend(&mut self, findings: impl IntoIterator<Item = Finding>) {
+        self.findings.extend(findings);
+        self.findings.sort_by(|a, b| {
+            (&a.location, a.rule, b.severity).cmp(&(&b.location, b.rule, a.severity))
+        });
+        let mut seen = HashSet::default();
+        self.findings.retain(|finding| {
+            seen.insert((finding.location.clone(), finding.rule, finding.message.clone()))
+        });
+    }
+
+    pub fn summary(&self) -> Summary {
+        let errors =
+            self.findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+        Summary {
+            errors,
+            warnings: self.findings.len() - errors,
+            checked: self.checked,
+            partial: self.partial,
+            skipped: self.skipped,
+        }
+    }
+}
+
+impl Project {
+    /// Every static finding: those of `statements`, of the schemas themselves, and of loading.
+    pub fn report(&self, statements: &[Statement]) -> Report {
+        let count =
+            |status| statements.iter().filter(|statement| statement.status == status).count();
+        let mut report = Report {
+            findings: Vec::new(),
+            checked: count(Status::Checked),
+            partial: count(Status::Partial),
+            skipped: count(Status::Skipped),
+        };
+        let mut findings: Vec<Finding> =
+            statements.iter().flat_map(|statement| self.findings_of(statement)).collect();
+        let victims = self.databases.iter().flat_map(|database| {
+            let victims = crate::replay::victims(&database.schema).into_iter();
+            victims.map(|finding| Finding { database: Some(database.name.clone()), ..finding })
+        });
+        findings.extend(
+            self.findings
+                .iter()
+                .cloned()
+                .chain(victims)
+                .chain(self.misdirected())
+                .filter_map(|finding| self.admit(finding)),
+        );
+        // Last, because only now is it known which `@allow`s were used.
+        findings.extend(self.directives.findings().filter_map(|finding| self.admit(finding)));
+        report.extend(findings);
+        report
+    }
+
+    /// The findings of one statement that are neither turned off nor allowed.
+    pub fn findings_of<'a>(
+        &'a self,
+        statement: &'a Statement,
+    ) -> impl Iterator<Item = Finding> + 'a {
+        let problems = statement
+            .checks
+            .iter()
+            .flat_map(|check| check.analysis.problems.iter().map(move |problem| (check, problem)));
+        problems.filter_map(|(check, problem)| {
+            let finding = statement.finding(check, problem, &self.databases[check.database].name);
+            let is_lenient = finding.severity < finding.rule.severity();
+            let site = statement.found.source.locate(statement.found.offset);
+            let admitted = self.admit_at(finding, Some(&site))?;
+            // `error` in the config restates the default; only `force` reaches tests.
+            let is_forced =
+                self.config.level(admitted.rule, &admitted.location.file) == Some(Level::Force);
+            Some(if is_lenient && !is_forced {
+                Finding { severity: Severity::Warning, ..admitted }
+            } else {
+                admitted
+            })
+        })
+    }
+
+    /// A finding with the severity that the config gives it, unless it is off or allowed.
+    pub fn admit(&self, finding: Finding) -> Option<Finding> {
+        self.admit_at(finding, None)
+    }
+
+    fn admit_at(&self, finding: Finding, site: Option<&Location>) -> Option<Finding> {
+        let is_allowed = [Some(&finding.location), site]
+            .into_iter()
+            .flatten()
+            .any(|place| self.directives.allows(finding.rule, place));
+        let severity = match self.config.level(finding.rule, &finding.location.file) {
+            Some(Level::Force) => Severity::Error,
+            _ if is_allowed => return None,
+            Some(Level::Off) => return None,
+            Some(Level::Warn) => Severity::Warning,
+            Some(Level::Error) => Severity::Error,
+            None => finding.severity,
+        };
+        Some(Finding { severity, ..finding })
+    }
+
+    /// Directives that name a database or a version which does not exist.
+    fn misdirected(&self) -> impl Iterator<Item = Finding> {
+        self.directives.iter().filter_map(|directive| {
+            let (message, help) = match &directive.kind {
+                Kind::Database(name) => {
+                    self.find_database(name).err().map(|error| (error.message, error.help))?
+                }
+                Kind::SchemaAt(version)
+                    if self
+                        .databases
+                        .iter()
+                        .all(|database| database.step_index(version).is_none()) =>
+                {
+                    (format!("no migration has the name or version `{version}`"), None)
+                }
+                _ => return None,
+            };
+            Some(Finding {
+                help,
+                ..Finding::new(Rule::InvalidDirective, message, directive.location.clone())
+            })
+        })
+    }
+}

@@ -1,0 +1,327 @@
+//! Finds the strings of a file that are SQL, by their content.
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::code::Code;
+use super::eval::{self, Evaluator, Expression};
+use super::items::ItemKind;
+use super::lex::Kind;
+use super::macros::{self, TextMacro};
+use super::syntax::{Syntax, Tokens};
+use super::{builder, format, role};
+use crate::files::{self, Files};
+use crate::found::{Found, Role, Scope, Site};
+use crate::shape::{self, Shape};
+use crate::sql::HOLE;
+use crate::text::Text;
+use crate::workspace::Workspace;
+
+/// The SQL of every file, in the order it stands.
+pub(crate) fn find_sql(code: &Code, files: &dyn Files, workspace: &Workspace) -> Vec<Found> {
+    let search = |file: usize| {
+        let mut finder = Finder {
+            evaluator: Evaluator::new(code, files, workspace),
+            file,
+            found: Vec::new(),
+            inlined: Vec::new(),
+            read: HashSet::default(),
+        };
+        if may_hold_sql(&code.files[file].source.text) {
+            finder.run();
+        }
+        (finder.found, finder.inlined)
+    };
+    let (found, inlined): (Vec<_>, Vec<_>) =
+        (0..code.files.len()).into_par_iter().map(search).unzip();
+    let inlined: HashSet<(usize, usize)> = inlined.into_iter().flatten().collect();
+    let mut found: Vec<Found> = found.into_iter().flatten().collect();
+    for found in
+        found.iter_mut().filter(|found| found.role != Role::Executed && !inlined.is_empty())
+    {
+        if found
+            .site
+            .as_ref()
+            .is_some_and(|site| site.tokens.clone().any(|at| inlined.contains(&(site.file, at))))
+        {
+            found.role = Role::Inlined;
+        }
+    }
+    found
+}
+
+/// Whether any quote is followed by something like SQL. It spares most files the lexer.
+fn may_hold_sql(text: &str) -> bool {
+    memchr::memchr_iter(b'"', text.as_bytes()).any(|quote| {
+        let rest = &text[quote + 1..];
+        let is_sql_path = text
+            .get(quote.saturating_sub(4)..quote)
+            .is_some_and(|end| end.eq_ignore_ascii_case(".sql"));
+        is_sql_path || lead(rest).is_some()
+    })
+}
+
+/// The shape of a literal. After a `format!` hole, anything is a clause.
+fn lead(contents: &str) -> Option<Shape> {
+    match shape::skip_blank(contents).strip_prefix('{') {
+        Some(rest) => {
+            let end = rest.bytes().take(80).position(|byte| byte == b'}')?;
+            shape::of(&rest[end + 1..]).map(|_| Shape::Clause)
+        }
+        None => shape::of(contents),
+    }
+}
+
+struct Finder<'a> {
+    evaluator: Evaluator<'a>,
+    file: usize,
+    found: Vec<Found>,
+    /// Literals, of any file, that a statement of this file takes from outside its own expression.
+    inlined: Vec<(usize, usize)>,
+    /// Literals of this file that belong to a statement already found.
+    read: HashSet<usize>,
+}
+
+impl<'a> Finder<'a> {
+    fn run(&mut self) {
+        let syntax = self.evaluator.syntax(self.file);
+        let mut done = 0;
+        for at in syntax.strings() {
+            let contents = syntax.contents(at);
+            let shape = lead(contents);
+            let is_path = files::has_extension(contents, "sql")
+                && syntax.ancestors(at).take(2).any(|open| text_macro(syntax, open).is_some());
+            if (shape.is_none() && !is_path)
+                || self.read.contains(&at)
+                || (at < done && shape == Some(Shape::Clause))
+            {
+                continue;
+            }
+            let tokens = whole_expression(syntax, at..at + 1);
+            if role::is_data(syntax, &tokens) {
+                continue;
+            }
+            let is_found = at >= done && self.take(at, tokens.clone());
+            if is_found {
+                done = tokens.end;
+            }
+            let stands_alone = shape == Some(Shape::Statement) || shape == Some(Shape::Definition);
+            if stands_alone
+                && !self.read.contains(&at)
+                && (is_found
+                    || at < done
+                    || builder::target_of(syntax, tokens.start).is_some()
+                    || tokens.len() > 1)
+            {
+                self.fragment(at);
+            }
+        }
+    }
+
+    /// Records the statement that the literal at `at`, in the expression `tokens`, is part of.
+    fn take(&mut self, at: usize, tokens: Tokens) -> bool {
+        let syntax = self.evaluator.syntax(self.file);
+        let target = builder::target_of(syntax, tokens.start);
+        let local = match target {
+            Some(name) => syntax
+                .ident(name)
+                .and_then(|text| syntax.local(text, name))
+                .filter(|local| local.is_mutable),
+            None => syntax
+                .local_around(tokens.start)
+                .filter(|local| local.is_mutable && local.value == tokens),
+        };
+        if let Some(local) = local.filter(|local| !self.read.contains(&local.name)) {
+            self.read.insert(local.name);
+            let place = Expression::new(self.file, local.value.clone());
+            return self.record(local.value.clone(), |evaluator| {
+                evaluator.grown(&place, &local, usize::MAX).0
+            });
+        }
+        if target.is_some() {
+            return false;
+        }
+        let own_macro = syntax
+            .parent(tokens.start)
+            .and_then(|open| syntax.callee(open).map(|name| (name, open)))
+            .filter(|&(name, _)| {
+                lead(syntax.contents(at)) == Some(Shape::Clause)
+                    && syntax.is(name + 1, b'!')
+                    && self
+                        .evaluator
+                        .code
+                        .item(ItemKind::Macro, syntax.text(name), None, self.file, name)
+                        .is_some()
+            });
+        let tokens =
+            own_macro.map_or(tokens, |(name, open)| syntax.path_start(name)..syntax.next(open));
+        let expression = Expression::new(self.file, tokens.clone());
+        let is_builder = tokens
+            .clone()
+            .take_while(|&token| token < at)
+            .any(|token| syntax.is_word(token, "QueryBuilder"));
+        let is_found = self.record(tokens, |evaluator| {
+            let mut text = evaluator.expression(&expression);
+            if is_builder {
+                builder::push_gap(&mut text, syntax, at);
+            }
+            text
+        });
+        if is_found {
+            self.specialize(&expression);
+        }
+        is_found
+    }
+
+    /// Replaces DDL that a function fills in from its parameters by the DDL of each call, as
+    /// with `add_column(db, "users", "email")`.
+    fn specialize(&mut self, expression: &Expression<'a>) {
+        let syntax = self.evaluator.syntax(self.file);
+        let is_open = |found: &Found| {
+            found.text.as_str().contains(HOLE)
+                && shape::of(found.text.as_str()) == Some(Shape::Definition)
+        };
+        let Some(function) = self
+            .found
+            .last()
+            .filter(|found| is_open(found))
+            .and_then(|_| syntax.scope(expression.tokens.start))
+        else {
+            return;
+        };
+        let is_private =
+            !syntax.level(function.tokens.start..function.name).any(|at| syntax.is_word(at, "pub"));
+        let is_call = |&at: &usize| at != function.name && syntax.is(at + 1, b'(');
+        let calls: Vec<usize> =
+            syntax.mentions(syntax.text(function.name), syntax.all()).filter(is_call).collect();
+        if calls.is_empty() || function.kind != ItemKind::Function {
+            return;
+        }
+        if is_private {
+            self.found.pop();
+        }
+        for call in calls {
+            let site = Expression::new(self.file, call..syntax.next(call + 1));
+            let arguments =
+                macros::function_arguments(syntax, function, &site, syntax.arguments(call + 1));
+            let called = Expression { arguments, ..expression.clone() };
+            self.record(site.tokens, |evaluator| evaluator.expression(&called));
+        }
+    }
+
+    /// Records a statement that is added to text which could not be followed.
+    fn fragment(&mut self, at: usize) {
+        let syntax = self.evaluator.syntax(self.file);
+        let template = syntax
+            .parent(at)
+            .filter(|&open| open + 1 == at && text_macro(syntax, open) == Some(TextMacro::Format));
+        let tokens = template.map_or(at..at + 1, |open| open - 2..syntax.next(open));
+        let expression = Expression::new(self.file, tokens.clone());
+        if self.record(tokens, |evaluator| evaluator.expression(&expression))
+            && let Some(found) = self.found.last_mut()
+        {
+            found.role = Role::Fragment;
+        }
+    }
+
+    fn record(&mut self, tokens: Tokens, evaluate: impl Fn(&mut Evaluator<'a>) -> Text) -> bool {
+        let file = &self.evaluator.code.files[self.file];
+        let syntax = file.syntax();
+        self.evaluator.literals.clear();
+        let (text, variants) = self.evaluator.all_values(evaluate);
+        let is_file =
+            text.origin(0..0).is_some_and(|(source, _)| files::has_extension(&source.path, "sql"));
+        let is_sql = match shape::of(text.as_str()) {
+            Some(Shape::Statement | Shape::Definition) => true,
+            Some(Shape::Preamble) => text
+                .as_str()
+                .split(';')
+                .any(|part| matches!(shape::of(part), Some(Shape::Statement | Shape::Definition))),
+            _ => false,
+        };
+        if !is_sql && !is_file {
+            return false;
+        }
+        for &(other, at) in &self.evaluator.literals {
+            if other == self.file
+                && at >= tokens.start
+                && (at < tokens.end
+                    || builder::target_of(syntax, whole_expression(syntax, at..at + 1).start)
+                        .is_some())
+            {
+                self.read.insert(at);
+            } else {
+                self.inlined.push((other, at));
+            }
+        }
+        let scope = syntax.scope(tokens.start).map(|item| Scope {
+            name: syntax.text(item.name).to_owned(),
+            offset: syntax.span(item.tokens.start).start,
+        });
+        let is_test = file.is_test_at(tokens.start);
+        let quote =
+            tokens.clone().find(|&at| syntax.kind(at) == Some(Kind::Str)).unwrap_or(tokens.start);
+        self.found.push(Found {
+            variants: variants.into_iter().map(format::open_template).collect(),
+            scope: scope.unwrap_or_default(),
+            role: role::of(syntax, &tokens),
+            is_test,
+            expects_failure: is_test && role::expects_failure(syntax, &tokens),
+            site: Some(Site { file: self.file, tokens }),
+            ..Found::new(format::open_template(text), file.source.clone(), syntax.span(quote).start)
+        });
+        true
+    }
+}
+
+fn text_macro(syntax: &Syntax, open: usize) -> Option<TextMacro> {
+    syntax
+        .is(open.checked_sub(1)?, b'!')
+        .then(|| TextMacro::named(syntax.text(open.wrapping_sub(2))))
+        .flatten()
+}
+
+/// The largest string expression that `tokens` is part of: through `+`, `format!`, `concat!`,
+/// `String::from` and `[…].join`.
+pub(super) fn whole_expression(syntax: &Syntax, mut tokens: Tokens) -> Tokens {
+    for _ in 0..32 {
+        tokens.end = eval::skip_text_methods(syntax, tokens.end);
+        while syntax.is(tokens.start.wrapping_sub(1), b'&') {
+            tokens.start -= 1;
+        }
+        if syntax.is(tokens.end, b'+') {
+            tokens.end = syntax.statement(tokens.end).end;
+        }
+        if syntax.is(tokens.start.wrapping_sub(1), b'+') {
+            let start = syntax.statement(tokens.start).start;
+            let is_operand = |&at: &usize| {
+                at >= start
+                    && !syntax.is(at, b'=')
+                    && !syntax.is_pair(at.wrapping_sub(1), b"=>")
+                    && !syntax.is_word(at, "return")
+            };
+            tokens.start =
+                syntax.before(tokens.start).take_while(is_operand).last().unwrap_or(tokens.start);
+        }
+        let Some(open) = syntax.parent(tokens.start) else { break };
+        let after = syntax.next(open);
+        let is_argument = syntax.is(tokens.end, b',') || tokens.end + 1 == after;
+        tokens = match syntax.callee(open) {
+            Some(name)
+                if text_macro(syntax, open).is_some()
+                    || (is_argument
+                        && tokens.start == open + 1
+                        && eval::wraps_text(syntax, name)) =>
+            {
+                syntax.path_start(name)..after
+            }
+            None if syntax.is(open, b'[')
+                && matches!(syntax.text(after + 1), "join" | "concat") =>
+            {
+                open..syntax.next(after + 2)
+            }
+            _ => break,
+        };
+    }
+    tokens
+}

@@ -1,0 +1,137 @@
+//! Runs the Markdown cases in `tests/cases/projects`, and the example in each rule's manual.
+//!
+//! Each `##` section is a workspace, and each block fenced as `LANGUAGE PATH` is one of its files.
+//! Blocks above the first section belong to every section. A comment says what is expected on its
+//! line: `error: RULE`, `warning: RULE`, `status: STATUS` or `database: NAME`. Any other finding
+//! fails the case, and so does a statement that is skipped without a comment saying so.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use schemalint_core::rules::Rule;
+use schemalint_tests::Sandbox;
+
+struct Case {
+    name: String,
+    files: BTreeMap<String, String>,
+}
+
+fn cases(markdown: &str) -> Vec<Case> {
+    let mut cases = vec![Case { name: String::new(), files: BTreeMap::new() }];
+    let mut lines = markdown.lines();
+    while let Some(line) = lines.next() {
+        if let Some(name) = line.strip_prefix("## ") {
+            cases.push(Case { name: name.to_owned(), files: BTreeMap::new() });
+        } else if let Some(info) = line.strip_prefix("```") {
+            let text: String = lines
+                .by_ref()
+                .take_while(|line| *line != "```")
+                .map(|line| format!("{line}\n"))
+                .collect();
+            cases
+                .last_mut()
+                .unwrap()
+                .files
+                .extend(info.split_once(' ').map(|(_, path)| (path.to_owned(), text)));
+        }
+    }
+    let shared = cases.remove(0).files;
+    cases.retain(|case| !case.files.is_empty());
+    for case in &mut cases {
+        case.files = shared.clone().into_iter().chain(std::mem::take(&mut case.files)).collect();
+    }
+    cases
+}
+
+fn expectations(case: &Case) -> BTreeSet<String> {
+    let mut expected = BTreeSet::new();
+    for (path, text) in &case.files {
+        for (line, number) in text.lines().zip(1..) {
+            let Some(start) =
+                ["// ", "-- ", "# "].iter().filter_map(|opener| line.find(opener)).min()
+            else {
+                continue;
+            };
+            let words: Vec<&str> =
+                line[start..].split([' ', ',']).filter(|word| !word.is_empty()).collect();
+            let marks = words
+                .windows(2)
+                .filter(|pair| ["error:", "warning:", "status:", "database:"].contains(&pair[0]));
+            expected.extend(marks.map(|pair| format!("{path}:{number}: {} {}", pair[0], pair[1])));
+        }
+    }
+    expected
+}
+
+fn observe(sandbox: &Sandbox, expected: &BTreeSet<String>) -> BTreeSet<String> {
+    let text = |value: &serde_json::Value| value.as_str().unwrap_or("none").to_owned();
+    let place = |entry: &serde_json::Value| format!("{}:{}", text(&entry["file"]), entry["line"]);
+    let mut observed = BTreeSet::new();
+    for finding in
+        sandbox.run(&["check", "--format", "json"]).json()["findings"].as_array().unwrap()
+    {
+        observed.insert(format!(
+            "{}: {}: {}",
+            place(finding),
+            text(&finding["severity"]),
+            text(&finding["rule"])
+        ));
+    }
+    for statement in
+        sandbox.run(&["statements", "--format", "json"]).json()["statements"].as_array().unwrap()
+    {
+        let databases: Vec<String> =
+            statement["databases"].as_array().unwrap().iter().map(text).collect();
+        for (key, value) in
+            [("status", text(&statement["status"])), ("database", databases.join("+"))]
+        {
+            let prefix = format!("{}: {key}: ", place(statement));
+            if value == "skipped" || expected.iter().any(|line| line.starts_with(&prefix)) {
+                observed.insert(prefix + &value);
+            }
+        }
+    }
+    observed
+}
+
+/// What went wrong in a case, if anything did.
+fn failure(origin: &str, case: &Case) -> Option<String> {
+    let files: Vec<(&str, &str)> =
+        case.files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
+    let expected = expectations(case);
+    let observed = observe(&crate::sandbox(&files), &expected);
+    let missing = expected.difference(&observed).map(|line| format!("\n  missing    {line}"));
+    let differences: String = missing
+        .chain(observed.difference(&expected).map(|line| format!("\n  unexpected {line}")))
+        .collect();
+    (!differences.is_empty()).then(|| format!("{origin}: {}{differences}", case.name))
+}
+
+#[test]
+fn markdown_cases() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("cases/projects");
+    let (mut count, mut failures) = (0, Vec::new());
+    for entry in std::fs::read_dir(folder).unwrap().map(Result::unwrap) {
+        for case in cases(&std::fs::read_to_string(entry.path()).unwrap()) {
+            count += 1;
+            failures.extend(failure(&entry.file_name().to_string_lossy(), &case));
+        }
+    }
+    assert!(count > 0 && failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn each_manual_shows_its_own_rule() {
+    let mut failures = Vec::new();
+    for rule in Rule::ALL {
+        for case in cases(rule.manual()).iter().filter(|case| case.name == "Example") {
+            assert!(
+                expectations(case).iter().any(|line| line.ends_with(rule.name())),
+                "{} is not in its example",
+                rule.name()
+            );
+            failures.extend(failure(rule.name(), case));
+        }
+    }
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+}

@@ -1,0 +1,36 @@
+//! Cargo, set up to build Lance on a machine without protoc.
+
+use std::process::Command;
+
+use anyhow::{Context, ensure};
+
+/// The packages that link Lance. They are always built together, so that their features are too.
+pub const LANCE: [&str; 4] = ["-p", "schemalint-runtime", "-p", "schemalint-store-tests"];
+
+/// A cargo command that finds protoc.
+pub fn command() -> anyhow::Result<Command> {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    if std::env::var_os("PROTOC").is_none() {
+        command.env("PROTOC", protoc_bin_vendored::protoc_bin_path()?);
+        command.env("PROTOC_INCLUDE", protoc_bin_vendored::include_path()?);
+    }
+    // `cargo run` gave these to this task, and build scripts would rerun if they saw them change.
+    for (name, _) in std::env::vars_os().filter(|(name, _)| {
+        name.to_str().is_some_and(|name| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        })
+    }) {
+        command.env_remove(name);
+    }
+    Ok(command)
+}
+
+/// Runs a command to its end, and fails if it does.
+pub fn run(command: &mut Command) -> anyhow::Result<()> {
+    let arguments: Vec<_> =
+        command.get_args().map(|argument| argument.to_string_lossy().into_owned()).collect();
+    let shown = format!("{} {}", command.get_program().display(), arguments.join(" "));
+    let status = command.status().with_context(|| format!("cannot run `{shown}`"))?;
+    ensure!(status.success(), "`{shown}` failed");
+    Ok(())
+}
