@@ -1,5 +1,6 @@
 //! Developer tasks, run as `cargo xtask TASK`.
 
+mod bench;
 mod cargo;
 mod servers;
 
@@ -13,6 +14,9 @@ enum Task {
     Test,
     /// Runs rustfmt, clippy and `cargo check` on all code.
     Lint,
+    /// Times the product beside its peers.
+    #[command(subcommand)]
+    Bench(bench::Bench),
     /// Runs cargo with protoc at hand, as in `cargo xtask cargo build --features lance`.
     Cargo {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
@@ -50,6 +54,7 @@ fn main() -> anyhow::Result<()> {
                 "warnings",
             ]])
         }
+        Task::Bench(bench) => bench::run(bench),
         Task::Cargo { arguments } => cargo::run(cargo::command()?.args(arguments)),
         Task::Servers { command } => servers::run(&command),
     }

@@ -1,0 +1,37 @@
+//! `cargo xtask bench`: times the product beside its peers.
+
+mod check;
+mod measure;
+mod workload;
+
+use std::path::PathBuf;
+
+use workload::Workload;
+
+#[derive(clap::Subcommand)]
+pub enum Bench {
+    /// Times `check` beside sqlshield and sqlc, where they are on PATH, and beside `cargo metadata`.
+    Check {
+        /// Also time these workspaces.
+        workspaces: Vec<PathBuf>,
+    },
+    /// Times `check` with ten times the statements, tables, migrations and findings.
+    Scale,
+    /// Times the other commands, on a small and a large workspace.
+    Commands,
+    /// Writes the generated workspace into a folder, for a profiler.
+    Generate {
+        folder: PathBuf,
+        #[command(flatten)]
+        workload: Workload,
+    },
+}
+
+pub fn run(bench: Bench) -> anyhow::Result<()> {
+    match bench {
+        Bench::Check { workspaces } => check::beside_peers(&workspaces),
+        Bench::Scale => check::scale(),
+        Bench::Commands => check::commands(),
+        Bench::Generate { folder, workload } => workload.write(&folder),
+    }
+}
