@@ -1,5 +1,6 @@
 //! The tests that run the command, in one binary so that it is linked once.
 
+mod check;
 mod projects;
 
 use schemalint_tests::Sandbox;
