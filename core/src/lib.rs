@@ -10,6 +10,7 @@ pub mod files;
 pub mod finding;
 pub mod migrations;
 pub mod model;
+pub mod resolve;
 pub mod rules;
 pub mod source;
 pub mod suggest;

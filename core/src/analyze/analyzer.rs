@@ -154,7 +154,12 @@ impl<'a> Analyzer<'a> {
     }
 
     /// Adds a problem at a token, or at the whole statement. The caller fills in what else it knows.
-    pub(super) fn report(&mut self, rule: Rule, at: Option<&Span>, message: String) -> &mut Problem {
+    pub(super) fn report(
+        &mut self,
+        rule: Rule,
+        at: Option<&Span>,
+        message: String,
+    ) -> &mut Problem {
         let span = self.bytes(at);
         self.analysis.problems.push_mut(Problem {
             rule,
@@ -190,7 +195,12 @@ impl<'a> Analyzer<'a> {
     }
 
     /// Records a use through `*`, a natural join or an `INSERT` without a column list.
-    pub(super) fn refer_implicitly(&mut self, stored: Stored<'a>, access: Access, at: Option<&Span>) {
+    pub(super) fn refer_implicitly(
+        &mut self,
+        stored: Stored<'a>,
+        access: Access,
+        at: Option<&Span>,
+    ) {
         let (object, span) = (object(stored.table, Some(&stored.column.name)), self.bytes(at));
         self.analysis.references.push(Reference { object, access, span, implicit: true });
     }
@@ -200,8 +210,12 @@ impl<'a> Analyzer<'a> {
         match doubt {
             Doubt::Reported => {}
             Doubt::Hole => self.gap(|| "part of it is built at run time".into()),
-            Doubt::Undescribed(name) => self.gap(|| format!("the columns of `{name}` are not known")),
-            Doubt::Uncertain(name) => self.gap(|| format!("some columns of `{name}` are uncertain")),
+            Doubt::Undescribed(name) => {
+                self.gap(|| format!("the columns of `{name}` are not known"))
+            }
+            Doubt::Uncertain(name) => {
+                self.gap(|| format!("some columns of `{name}` are uncertain"))
+            }
             Doubt::Syntax => self.gap(|| "it has syntax that is not analyzed".into()),
         }
     }

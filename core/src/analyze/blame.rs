@@ -27,16 +27,24 @@ fn renamed_to(name: &str) -> String {
 }
 
 impl<'a> Analyzer<'a> {
-    pub(super) fn missing_table(&mut self, namespace: Option<&str>, ident: &'a Ident, access: Access) {
+    pub(super) fn missing_table(
+        &mut self,
+        namespace: Option<&str>,
+        ident: &'a Ident,
+        access: Access,
+    ) {
         let (schema, name) = (self.schema, self.name(ident));
         let mut names = self.stored_names(namespace, &name);
         let removal = names.iter().find_map(|name| schema.removal(name, None));
-        let stored = removal.map(|removal| removal.table.clone()).or(names.pop()).unwrap_or_default();
+        let stored =
+            removal.map(|removal| removal.table.clone()).or(names.pop()).unwrap_or_default();
         let renamed = new_name(removal).filter(|new| schema.table(new).is_some());
         let help = renamed.map(renamed_to).or_else(|| {
             let tables = || schema.tables.values().map(|table| &*table.name);
             let elsewhere = tables().find(|table| table.rsplit('.').next() == Some(&name));
-            let near = || closest(&stored, tables().chain(self.cte_names())).filter(|near| *near != stored);
+            let near = || {
+                closest(&stored, tables().chain(self.cte_names())).filter(|near| *near != stored)
+            };
             elsewhere.or_else(near).filter(|_| removal.is_none()).map(did_you_mean)
         });
         let replacement = renamed.and_then(|new| {
@@ -45,7 +53,11 @@ impl<'a> Analyzer<'a> {
             let free = !self.cte_names().any(|cte| self.same(cte, bare));
             (reached && free && !self.statement.incomplete).then(|| self.spell(bare, ident))
         });
-        let problem = self.report(Rule::UnknownTable, Some(&ident.span), format!("there is no table `{stored}`"));
+        let problem = self.report(
+            Rule::UnknownTable,
+            Some(&ident.span),
+            format!("there is no table `{stored}`"),
+        );
         problem.object = Some(Object { table: stored, column: None });
         problem.cause = removal.map(|removal| removal.cause.clone());
         (problem.access, problem.help, problem.replacement) = (access, help, replacement);
@@ -68,7 +80,9 @@ impl<'a> Analyzer<'a> {
             self.doubt(doubt);
             return doubt;
         }
-        let is = |own: &Option<std::borrow::Cow<'a, str>>| own.as_ref().is_some_and(|own| self.same(own, &name));
+        let is = |own: &Option<std::borrow::Cow<'a, str>>| {
+            own.as_ref().is_some_and(|own| self.same(own, &name))
+        };
         let help = if let Some(aliased) = all().find(|relation| is(&relation.hidden_name)) {
             aliased.name.as_deref().map(did_you_mean)
         } else if all().any(|relation| is(&relation.name)) {
@@ -86,29 +100,38 @@ impl<'a> Analyzer<'a> {
     pub(super) fn missing_unqualified(&mut self, ident: &'a Ident) -> Option<Value<'a>> {
         let name = self.name(ident);
         let levels = (0..self.scopes.len()).rev();
-        let alias_doubt = levels.clone().filter(|&level| self.sees_aliases(level)).find_map(|level| {
-            self.scopes[level].outputs.doubt.filter(|doubt| matches!(doubt, Doubt::Hole | Doubt::Syntax))
-        });
+        let alias_doubt =
+            levels.clone().filter(|&level| self.sees_aliases(level)).find_map(|level| {
+                self.scopes[level]
+                    .outputs
+                    .doubt
+                    .filter(|doubt| matches!(doubt, Doubt::Hole | Doubt::Syntax))
+            });
         let places: Vec<Place> = levels
-            .flat_map(|level| self.scopes[level].unqualified().map(move |(index, _)| (level, index)))
+            .flat_map(|level| {
+                self.scopes[level].unqualified().map(move |(index, _)| (level, index))
+            })
             .collect();
         if let Some(doubt) = alias_doubt.filter(|_| self.loser(&places, &name).is_none()) {
             self.doubt(doubt);
             return None;
         }
         let is_string = self.rules.quoted_strings && ident.quote_style == Some('"');
-        let is_alias = self.scope().outputs.fields.iter().any(|field| self.same(&field.name, &name));
+        let is_alias =
+            self.scope().outputs.fields.iter().any(|field| self.same(&field.name, &name));
         let clause = self.scope().clause.name();
         let problem = self.missing_column(&places, ident, Access::Read)?;
         if problem.cause.is_some() {
             return None;
         }
         if is_alias {
-            problem.help = Some(format!("an alias of the select list cannot be used like this in {clause}"));
+            problem.help =
+                Some(format!("an alias of the select list cannot be used like this in {clause}"));
         }
         is_string.then(|| {
             problem.rule = Rule::QuotedString;
-            problem.message = format!("no column is called `{name}`, so SQLite reads it as a string");
+            problem.message =
+                format!("no column is called `{name}`, so SQLite reads it as a string");
             problem.help.get_or_insert_with(|| "write a string in single quotes".into());
             problem.tolerated = true;
             Value { form: Form::Text(&ident.value), ..Value::of("text", Some(false)) }
@@ -134,10 +157,13 @@ impl<'a> Analyzer<'a> {
             self.doubt(doubt);
             return None;
         }
-        let nearest = places.iter().filter(|place| place.0 == places[0].0).map(|&it| self.relation(it));
+        let nearest =
+            places.iter().filter(|place| place.0 == places[0].0).map(|&it| self.relation(it));
         let mut nearest: Vec<_> = nearest.filter(|it| it.name.is_some() || !it.joined).collect();
         nearest.dedup_by(|a, b| a.table.zip(b.table).is_some_and(|(a, b)| std::ptr::eq(a, b)));
-        let owner = loser.map(|(place, _)| self.relation(place)).or((nearest.len() == 1).then(|| nearest[0]));
+        let owner = loser
+            .map(|(place, _)| self.relation(place))
+            .or((nearest.len() == 1).then(|| nearest[0]));
         let message = match owner {
             Some(owner) => format!("{} has no column `{name}`", owner.describe()),
             None if nearest.is_empty() => format!("there is no column `{name}` in scope"),
@@ -175,10 +201,15 @@ impl<'a> Analyzer<'a> {
             if may_be_back || table.column(self.schema.dialect, name).is_some() {
                 return None;
             }
-            let under = || self.looks_under_views.then(|| self.removal_under(table, name)).flatten();
-            self.schema.removal(&table.name, Some(name)).or_else(|| under().filter(|_| table.uncertain.is_empty()))
+            let under =
+                || self.looks_under_views.then(|| self.removal_under(table, name)).flatten();
+            self.schema
+                .removal(&table.name, Some(name))
+                .or_else(|| under().filter(|_| table.uncertain.is_empty()))
         };
-        places.iter().find_map(|&place| Some((place, self.relation(place).tables().find_map(lost)?)))
+        places
+            .iter()
+            .find_map(|&place| Some((place, self.relation(place).tables().find_map(lost)?)))
     }
 
     /// How a table of the innermost scope lost this column.
@@ -188,21 +219,34 @@ impl<'a> Analyzer<'a> {
         self.loser(&places, name).map(|(_, removal)| removal)
     }
 
-    fn column_help(&self, places: &[Place], name: &str, removal: Option<&Removal>) -> Option<String> {
+    fn column_help(
+        &self,
+        places: &[Place],
+        name: &str,
+        removal: Option<&Removal>,
+    ) -> Option<String> {
         if let Some(new) = new_name(removal) {
             return Some(renamed_to(new));
         }
         let fields = places.iter().flat_map(|&place| &self.relation(place).shape.fields);
         let near = || closest(name, fields.map(|field| &*field.name)).map(did_you_mean);
         let has = |table: &&Table| table.column(self.schema.dialect, name).is_some();
-        let beside = self.scopes.iter().flat_map(|scope| &scope.relations).filter_map(|it| it.table).find(has);
+        let beside = self
+            .scopes
+            .iter()
+            .flat_map(|scope| &scope.relations)
+            .filter_map(|it| it.table)
+            .find(has);
         // Far from the statement, a name that many tables have says nothing.
         let anywhere = || {
             let mut tables = self.schema.tables.values().map(|table| &**table).filter(has);
             tables.next().filter(|_| tables.next().is_none())
         };
         let other = |table: &Table| format!("`{}` has a column of that name", table.name);
-        beside.map(other).or_else(|| removal.is_none().then(near).flatten()).or_else(|| anywhere().map(other))
+        beside
+            .map(other)
+            .or_else(|| removal.is_none().then(near).flatten())
+            .or_else(|| anywhere().map(other))
     }
 
     /// Whether `name` would certainly mean the column of `owner`.
@@ -238,19 +282,29 @@ impl<'a> Analyzer<'a> {
     /// `name` as SQL, in the quotes that `like` has, or in quotes if it needs them.
     fn spell(&self, name: &str, like: &Ident) -> String {
         let plain = |c: char| {
-            c == '_' || c.is_ascii_lowercase() || c.is_ascii_digit()
+            c == '_'
+                || c.is_ascii_lowercase()
+                || c.is_ascii_digit()
                 || c.is_ascii_uppercase() && self.schema.dialect.ignores_case()
         };
         let needs_quotes = !name.chars().all(plain)
             || name.starts_with(|c: char| c.is_ascii_digit())
-            || include_str!("data/reserved.words").split_whitespace().any(|it| it.eq_ignore_ascii_case(name));
+            || include_str!("data/reserved.words")
+                .split_whitespace()
+                .any(|it| it.eq_ignore_ascii_case(name));
         match like.quote_style.or(needs_quotes.then_some(self.rules.quote)) {
             Some(quote) => Ident::with_quote(quote, name).to_string(),
             None => name.to_owned(),
         }
     }
 
-    pub(super) fn ambiguous_column(&mut self, level: usize, pair: [usize; 2], ident: &'a Ident, access: Access) {
+    pub(super) fn ambiguous_column(
+        &mut self,
+        level: usize,
+        pair: [usize; 2],
+        ident: &'a Ident,
+        access: Access,
+    ) {
         // Run-time text may hold the USING that makes them one.
         if self.scopes[level].relations.iter().any(|relation| relation.wild) {
             return self.doubt(Doubt::Hole);
@@ -260,11 +314,18 @@ impl<'a> Analyzer<'a> {
         let message = if pair[0] == pair[1] {
             format!("{} has more than one column `{name}`", a.describe())
         } else {
-            let [a, b] = [a, b].map(|it| it.name.as_ref().map_or(it.describe(), |name| format!("`{name}`")));
+            let [a, b] =
+                [a, b].map(|it| it.name.as_ref().map_or(it.describe(), |name| format!("`{name}`")));
             format!("column `{name}` could be that of {a} or of {b}")
         };
-        let help = a.name.as_ref().filter(|_| pair[0] != pair[1]).map(|table| did_you_mean(&format!("{table}.{name}")));
-        let columns = [a, b].into_iter().filter_map(|it| Some((it.table?, it.table?.column(self.schema.dialect, &name)?)));
+        let help = a
+            .name
+            .as_ref()
+            .filter(|_| pair[0] != pair[1])
+            .map(|table| did_you_mean(&format!("{table}.{name}")));
+        let columns = [a, b]
+            .into_iter()
+            .filter_map(|it| Some((it.table?, it.table?.column(self.schema.dialect, &name)?)));
         // The column that came last is the one that made the name ambiguous.
         let newest = columns.max_by_key(|(_, column)| &column.origin.location);
         let problem = self.report(Rule::AmbiguousColumn, Some(&ident.span), message);

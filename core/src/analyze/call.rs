@@ -40,7 +40,9 @@ impl<'a> Analyzer<'a> {
         match signature {
             Some(Signature { kind: Kind::Scalar | Kind::Window, .. }) => {}
             Some(signature @ Signature { kind: Kind::Aggregate, .. }) => {
-                let has_rows = call.over.is_none() && call.filter.is_none() && self.scope().grouping.has_rows();
+                let has_rows = call.over.is_none()
+                    && call.filter.is_none()
+                    && self.scope().grouping.has_rows();
                 if !has_rows && signature.nulls != super::signatures::Nulls::Never {
                     value.nullable = Some(true);
                 }
@@ -60,7 +62,11 @@ impl<'a> Analyzer<'a> {
         Value::new(self.scalar(row).ty.map(Ty::listed), Some(false)).or_at(Some(&ident.span))
     }
 
-    fn call_arguments(&mut self, call: &'a ast::Function, signature: Option<&Signature>) -> Vec<Value<'a>> {
+    fn call_arguments(
+        &mut self,
+        call: &'a ast::Function,
+        signature: Option<&Signature>,
+    ) -> Vec<Value<'a>> {
         let mut values = Vec::new();
         if let FunctionArguments::List(list) = &call.args {
             values = self.arguments(&list.args, signature);
@@ -80,17 +86,25 @@ impl<'a> Analyzer<'a> {
         values
     }
 
-    pub(super) fn arguments(&mut self, arguments: &'a [FunctionArg], signature: Option<&Signature>) -> Vec<Value<'a>> {
+    pub(super) fn arguments(
+        &mut self,
+        arguments: &'a [FunctionArg],
+        signature: Option<&Signature>,
+    ) -> Vec<Value<'a>> {
         let mut values = Vec::with_capacity(arguments.len());
         for (index, argument) in arguments.iter().enumerate() {
-            let (FunctionArg::Unnamed(arg) | FunctionArg::Named { arg, .. } | FunctionArg::ExprNamed { arg, .. }) = argument;
+            let (FunctionArg::Unnamed(arg)
+            | FunctionArg::Named { arg, .. }
+            | FunctionArg::ExprNamed { arg, .. }) = argument;
             if let FunctionArg::ExprNamed { name, operator, .. } = argument
                 && matches!(operator, FunctionArgOperator::Colon | FunctionArgOperator::Value)
             {
                 self.expr(name);
             }
             let value = match arg {
-                _ if signature.is_some_and(|it| it.parameter(index) == "word") => Value::new(None, Some(false)),
+                _ if signature.is_some_and(|it| it.parameter(index) == "word") => {
+                    Value::new(None, Some(false))
+                }
                 FunctionArgExpr::Expr(expr) => self.expr(expr),
                 FunctionArgExpr::QualifiedWildcard(name) => self.row_wildcard(name),
                 _ => Value::default(),
@@ -103,7 +117,11 @@ impl<'a> Analyzer<'a> {
     }
 
     /// The built-in overloads of a name, unless the schema adds its own.
-    fn overloads(&self, namespace: Option<&'a ast::Ident>, ident: &'a ast::Ident) -> &'static [Signature] {
+    fn overloads(
+        &self,
+        namespace: Option<&'a ast::Ident>,
+        ident: &'a ast::Ident,
+    ) -> &'static [Signature] {
         let foreign = namespace.is_some_and(|it| self.name(it) != "pg_catalog");
         if foreign || self.routines(None, ident).next().is_some() {
             return &[];
@@ -118,10 +136,13 @@ impl<'a> Analyzer<'a> {
         ident: &'a ast::Ident,
     ) -> impl Iterator<Item = &'a Routine> + use<'a> {
         let (dialect, name) = (self.schema.dialect, self.name(ident));
-        let exact = namespace.and_then(|space| self.stored_names(Some(&self.name(space)), &name).pop());
+        let exact =
+            namespace.and_then(|space| self.stored_names(Some(&self.name(space)), &name).pop());
         self.schema.routines.iter().filter(move |routine| match &exact {
             Some(exact) => dialect.same_name(&routine.name, exact),
-            None => routine.name.rsplit('.').next().is_some_and(|own| dialect.same_name(own, &name)),
+            None => {
+                routine.name.rsplit('.').next().is_some_and(|own| dialect.same_name(own, &name))
+            }
         })
     }
 
@@ -140,7 +161,9 @@ impl<'a> Analyzer<'a> {
             return self.apply(&key, arguments);
         }
         let mut routines = self.routines(namespace, ident);
-        let (Some(routine), None) = (routines.next(), routines.next()) else { return Value::default() };
+        let (Some(routine), None) = (routines.next(), routines.next()) else {
+            return Value::default();
+        };
         if !self.rules.signatures.named(&key).is_empty() {
             return Value::default();
         }
@@ -148,7 +171,9 @@ impl<'a> Analyzer<'a> {
             // A variadic parameter is declared as an array, and takes its elements.
             let declared = Ty::declared(self.schema, &parameter.ty);
             let is_literal = matches!(argument.form, Form::Text(_));
-            if let Some(ty) = declared.filter(|ty| !ty.name.starts_with("any") && !(ty.array && is_literal)) {
+            if let Some(ty) =
+                declared.filter(|ty| !ty.name.starts_with("any") && !(ty.array && is_literal))
+            {
                 self.adapt(argument, &ty);
             }
         }
@@ -156,7 +181,10 @@ impl<'a> Analyzer<'a> {
             [only] => &only.ty,
             _ => &routine.returns,
         };
-        Value::new(Ty::declared(self.schema, returns).filter(|ty| !ty.name.starts_with("any")), None)
+        Value::new(
+            Ty::declared(self.schema, returns).filter(|ty| !ty.name.starts_with("any")),
+            None,
+        )
     }
 
     /// Functions that have syntax of their own.
@@ -174,9 +202,10 @@ impl<'a> Analyzer<'a> {
                 let characters = trim_characters.as_ref().and_then(|list| list.first());
                 ("trim", [Some(expr), trim_what.as_deref(), characters, None])
             }
-            Expr::Overlay { expr, overlay_what, overlay_from, overlay_for } => {
-                ("overlay", [Some(expr), Some(overlay_what), Some(overlay_from), overlay_for.as_deref()])
-            }
+            Expr::Overlay { expr, overlay_what, overlay_from, overlay_for } => (
+                "overlay",
+                [Some(expr), Some(overlay_what), Some(overlay_from), overlay_for.as_deref()],
+            ),
             Expr::Convert { expr, data_type, .. } => {
                 let value = self.expr(expr);
                 return data_type.as_ref().map_or_else(Value::default, |ty| self.cast(value, ty));

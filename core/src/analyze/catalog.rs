@@ -55,7 +55,9 @@ impl Catalog {
         self.tables.get(name).copied().or_else(|| {
             let fits = self.patterns.iter().find(|(extension, pattern, _)| {
                 extension.is_none_or(|needed| extensions.iter().any(|it| it == needed))
-                    && pattern.strip_suffix('*').map_or(name == *pattern, |head| name.starts_with(head))
+                    && pattern
+                        .strip_suffix('*')
+                        .map_or(name == *pattern, |head| name.starts_with(head))
             });
             fits.map(|&(_, _, columns)| columns)
         })

@@ -32,7 +32,8 @@ impl<'a> Analyzer<'a> {
     /// A type's family, by the name of its first member. Each enum is a family of its own.
     fn family<'t>(&self, ty: &'t Ty<'a>) -> Option<&'t str> {
         let core = FAMILIES.iter().find(|family| family.contains(&&*ty.name));
-        core.map(|family| family[0]).or_else(|| self.schema.enums.contains_key(&*ty.name).then_some(&*ty.name))
+        core.map(|family| family[0])
+            .or_else(|| self.schema.enums.contains_key(&*ty.name).then_some(&*ty.name))
     }
 
     /// Whether the type is certain, and nothing but the engine gives it casts and operators.
@@ -67,11 +68,17 @@ impl<'a> Analyzer<'a> {
     pub(super) fn adapt(&mut self, value: &Value<'a>, ty: &Ty<'a>) {
         match value.form {
             Form::Parameter(slot) => self.parameters.expect(slot, ty),
-            Form::Text(text) if !ty.array && !ty.assumed && !has_hole(text) && self.checks_types() => {
+            Form::Text(text)
+                if !ty.array && !ty.assumed && !has_hole(text) && self.checks_types() =>
+            {
                 if let Some(labels) = self.schema.enums.get(&*ty.name) {
                     self.check_label(value, &ty.name, labels);
                 } else if !may_spell(&ty.name, text.trim()) {
-                    self.report(Rule::TypeMismatch, value.at, format!("'{text}' is not a value of type `{ty}`"));
+                    self.report(
+                        Rule::TypeMismatch,
+                        value.at,
+                        format!("'{text}' is not a value of type `{ty}`"),
+                    );
                 }
             }
             _ => {}
@@ -79,7 +86,12 @@ impl<'a> Analyzer<'a> {
     }
 
     /// As `adapt`, where the place is a column, whose labels may be its own.
-    pub(super) fn adapt_to_column(&mut self, value: &Value<'a>, column: &Value<'a>, access: Access) {
+    pub(super) fn adapt_to_column(
+        &mut self,
+        value: &Value<'a>,
+        column: &Value<'a>,
+        access: Access,
+    ) {
         let problems = self.analysis.problems.len();
         let stored = match column.form {
             Form::Column(stored) => Some(stored),
@@ -88,7 +100,11 @@ impl<'a> Analyzer<'a> {
         match (stored.map(|it| &it.column.ty), &column.ty) {
             (_, None) => {}
             (Some(Type::Enum(name)), Some(_)) if matches!(value.form, Form::Text(_)) => {
-                self.schema.enums.get(name).into_iter().for_each(|labels| self.check_label(value, name, labels));
+                self.schema
+                    .enums
+                    .get(name)
+                    .into_iter()
+                    .for_each(|labels| self.check_label(value, name, labels));
             }
             (_, Some(ty)) if ty.name == "enum" && matches!(value.form, Form::Text(_)) => {
                 self.check_listed_label(value, ty.modifiers, access);
@@ -97,7 +113,8 @@ impl<'a> Analyzer<'a> {
             (_, Some(ty)) => self.adapt(value, &self.compared_as(ty.clone())),
         }
         for problem in &mut self.analysis.problems[problems..] {
-            problem.object = stored.map(|Stored { table, column }| object(table, Some(&column.name)));
+            problem.object =
+                stored.map(|Stored { table, column }| object(table, Some(&column.name)));
             problem.access = access;
         }
     }
@@ -119,7 +136,9 @@ impl<'a> Analyzer<'a> {
         if !labels.is_empty()
             && is_plain(text)
             && text.parse::<u16>().is_err()
-            && !known.clone().any(|label| !label.is_ascii() || label.eq_ignore_ascii_case(text.trim_end()))
+            && !known
+                .clone()
+                .any(|label| !label.is_ascii() || label.eq_ignore_ascii_case(text.trim_end()))
             && let Some(problem) = self.unknown_label(value, "this enum", text, known)
         {
             problem.tolerated = access == Access::Read;
@@ -136,7 +155,8 @@ impl<'a> Analyzer<'a> {
         if has_hole(text) {
             return None;
         }
-        let problem = self.report(Rule::UnknownLabel, value.at, format!("{owner} has no label '{text}'"));
+        let problem =
+            self.report(Rule::UnknownLabel, value.at, format!("{owner} has no label '{text}'"));
         let all = || format!("its labels are {}", known.clone().collect::<Vec<_>>().join(", "));
         problem.help = Some(closest(text, known.clone()).map_or_else(all, did_you_mean));
         Some(problem)
@@ -146,7 +166,11 @@ impl<'a> Analyzer<'a> {
     pub(super) fn require(&mut self, value: &Value<'a>, ty: &Ty<'a>, what: &str) {
         self.adapt(value, ty);
         if let Some(found) = value.ty.as_ref().filter(|found| self.are_strangers(found, ty)) {
-            self.report(Rule::TypeMismatch, value.at, format!("{what} must be `{ty}`, not `{found}`"));
+            self.report(
+                Rule::TypeMismatch,
+                value.at,
+                format!("{what} must be `{ty}`, not `{found}`"),
+            );
         }
     }
 
@@ -190,7 +214,9 @@ impl<'a> Analyzer<'a> {
         let Some((a, b)) = left.parts().zip(right.parts()) else { return };
         // On PostgreSQL one value can be a whole row.
         let may_be_row = |value: &Value<'a>| {
-            self.rules.whole_rows && !value.is_row() && !value.ty.as_ref().is_some_and(|ty| !ty.assumed && self.is_plain(ty))
+            self.rules.whole_rows
+                && !value.is_row()
+                && !value.ty.as_ref().is_some_and(|ty| !ty.assumed && self.is_plain(ty))
         };
         let is_subquery = |value: &Value<'a>| matches!(value.form, Form::Subquery(_));
         if a.len() == b.len() && a.len() > 1 {
@@ -199,13 +225,17 @@ impl<'a> Analyzer<'a> {
             && !self.statement.incomplete
             && (is_subquery(left) || is_subquery(right) || !may_be_row(left) && !may_be_row(right))
         {
-            let message = format!("{} cannot be compared with {}", counted(a.len(), "value"), b.len());
+            let message =
+                format!("{} cannot be compared with {}", counted(a.len(), "value"), b.len());
             self.report(Rule::ValueCount, right.at.or(left.at), message);
         }
     }
 
     /// The type of something that is any one of `values`.
-    pub(super) fn unify<'v>(&mut self, values: impl Iterator<Item = &'v Value<'a>> + Clone) -> Option<Ty<'a>>
+    pub(super) fn unify<'v>(
+        &mut self,
+        values: impl Iterator<Item = &'v Value<'a>> + Clone,
+    ) -> Option<Ty<'a>>
     where
         'a: 'v,
     {
@@ -226,7 +256,8 @@ impl<'a> Analyzer<'a> {
             let (a, b) = (kin(&so_far.name), kin(&ty.name));
             let assumed = so_far.assumed || ty.assumed;
             if so_far.array == ty.array && (a == b || self.widens(b, a)) {
-                so_far.modifiers = if so_far.modifiers == ty.modifiers { ty.modifiers } else { &[] };
+                so_far.modifiers =
+                    if so_far.modifiers == ty.modifiers { ty.modifiers } else { &[] };
             } else if so_far.array == ty.array && self.widens(a, b) {
                 *so_far = ty.clone();
             } else {
@@ -250,11 +281,15 @@ impl<'a> Analyzer<'a> {
 fn may_spell(ty: &str, text: &str) -> bool {
     let lower = text.to_ascii_lowercase();
     let unsigned = lower.trim_start_matches(['+', '-']);
-    let digits = |extra: &str| !unsigned.is_empty() && unsigned.chars().all(|c| c.is_ascii_digit() || extra.contains(c));
+    let digits = |extra: &str| {
+        !unsigned.is_empty() && unsigned.chars().all(|c| c.is_ascii_digit() || extra.contains(c))
+    };
     let radix = ["0x", "0o", "0b"].iter().any(|prefix| unsigned.starts_with(prefix));
     match ty {
         "int2" | "int4" | "int8" => radix || digits("_"),
-        "numeric" | "float4" | "float8" => radix || digits("_.e+- ") || ["nan", "inf", "infinity"].contains(&unsigned),
+        "numeric" | "float4" | "float8" => {
+            radix || digits("_.e+- ") || ["nan", "inf", "infinity"].contains(&unsigned)
+        }
         "bool" => {
             let words = ["true", "false", "yes", "no", "on", "off", "1", "0"];
             !lower.is_empty() && words.iter().any(|word| word.starts_with(&lower))
@@ -265,7 +300,8 @@ fn may_spell(ty: &str, text: &str) -> bool {
         }
         "date" | "timestamp" | "timestamptz" => {
             let words = ["now", "today", "tomorrow", "yesterday", "infinity", "epoch"];
-            lower.contains(|c: char| c.is_ascii_digit()) || words.iter().any(|word| lower.contains(word))
+            lower.contains(|c: char| c.is_ascii_digit())
+                || words.iter().any(|word| lower.contains(word))
         }
         "json" | "jsonb" => serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok(),
         _ => true,

@@ -47,7 +47,10 @@ impl<'a> Analyzer<'a> {
         }
     }
 
-    pub(super) fn column(&mut self, parts: impl DoubleEndedIterator<Item = &'a Ident> + Clone) -> Field<'a> {
+    pub(super) fn column(
+        &mut self,
+        parts: impl DoubleEndedIterator<Item = &'a Ident> + Clone,
+    ) -> Field<'a> {
         let mut backwards = parts.clone().rev();
         let Some(ident) = backwards.next() else { return Field::default() };
         let field = match backwards.next() {
@@ -155,9 +158,11 @@ impl<'a> Analyzer<'a> {
         let mut searched: Vec<Place> = Vec::new();
         for level in (0..self.scopes.len()).rev() {
             let scope = &self.scopes[level];
-            let named = scope.visible().filter(|(_, it)| self.answers_to(it, space.as_deref(), &qualifier));
+            let named =
+                scope.visible().filter(|(_, it)| self.answers_to(it, space.as_deref(), &qualifier));
             if !self.rules.qualifier_falls_through
-                && let (Some((a, _)), Some((b, second))) = (named.clone().next(), named.clone().nth(1))
+                && let (Some((a, _)), Some((b, second))) =
+                    (named.clone().next(), named.clone().nth(1))
                 && second.table.is_some()
             {
                 self.ambiguous_table(level, [a, b], table);
@@ -167,8 +172,12 @@ impl<'a> Analyzer<'a> {
                 Found::Nothing => searched.extend(named.map(|(relation, _)| (level, relation))),
                 found => return self.take(level, found, ident, Access::Read),
             }
-            let may_have = |&(level, index): &Place| self.scopes[level].relations[index].doubt_about(&name).is_some();
-            if !searched.is_empty() && (!self.rules.qualifier_falls_through || searched.iter().any(may_have)) {
+            let may_have = |&(level, index): &Place| {
+                self.scopes[level].relations[index].doubt_about(&name).is_some()
+            };
+            if !searched.is_empty()
+                && (!self.rules.qualifier_falls_through || searched.iter().any(may_have))
+            {
                 break;
             }
             if searched.is_empty() && scope.visible().any(|(_, it)| it.wild) && level > 1 {
@@ -195,9 +204,10 @@ impl<'a> Analyzer<'a> {
 
     fn answers_to(&self, relation: &Relation<'a>, namespace: Option<&str>, name: &str) -> bool {
         relation.name.as_ref().is_some_and(|own| self.same(own, name))
-            && namespace.and_then(|_| self.find_table(namespace, name)).zip(relation.table).is_none_or(
-                |(meant, table)| std::ptr::eq(meant, table),
-            )
+            && namespace
+                .and_then(|_| self.find_table(namespace, name))
+                .zip(relation.table)
+                .is_none_or(|(meant, table)| std::ptr::eq(meant, table))
     }
 
     /// Innermost first.
@@ -238,7 +248,12 @@ impl<'a> Analyzer<'a> {
     }
 
     /// A column of one relation of the innermost scope, such as the target of a write.
-    pub(super) fn column_of(&mut self, relation: usize, ident: &'a Ident, access: Access) -> Option<Field<'a>> {
+    pub(super) fn column_of(
+        &mut self,
+        relation: usize,
+        ident: &'a Ident,
+        access: Access,
+    ) -> Option<Field<'a>> {
         self.column_among(relation..relation + 1, ident, access)
     }
 
@@ -249,8 +264,10 @@ impl<'a> Analyzer<'a> {
         access: Access,
     ) -> Option<Field<'a>> {
         let level = self.scopes.len() - 1;
-        let among = self.scope().relations.iter().enumerate().take(relations.end).skip(relations.start);
-        let keep: fn(&Field<'a>) -> bool = if relations.len() > 1 { |it| !it.merged } else { |_| true };
+        let among =
+            self.scope().relations.iter().enumerate().take(relations.end).skip(relations.start);
+        let keep: fn(&Field<'a>) -> bool =
+            if relations.len() > 1 { |it| !it.merged } else { |_| true };
         match self.find(among, &self.name(ident), keep) {
             Found::System(_) if access == Access::Write && !self.rules.system_columns.rowid => {}
             Found::Nothing => {}
@@ -277,7 +294,9 @@ impl<'a> Analyzer<'a> {
                     continue;
                 }
                 match first {
-                    Some((slot, false)) if !it.doubtful => return Found::Ambiguous(slot.relation, relation),
+                    Some((slot, false)) if !it.doubtful => {
+                        return Found::Ambiguous(slot.relation, relation);
+                    }
                     Some((_, false)) => {}
                     _ => first = Some((Slot { relation, field }, it.doubtful)),
                 }
@@ -298,21 +317,32 @@ impl<'a> Analyzer<'a> {
         let Some(&(_, ty)) = system.columns.iter().find(|(own, _)| self.same(own, name)) else {
             return Found::Nothing;
         };
-        let is_view = |it: &Relation<'a>| it.table.is_none_or(|table| matches!(table.kind, TableKind::View(_)));
-        let mut tables = relations.clone().filter(|(_, it)| {
-            !is_view(it) && it.table.is_some_and(|table| !table.without_rowid)
-        });
+        let is_view = |it: &Relation<'a>| {
+            it.table.is_none_or(|table| matches!(table.kind, TableKind::View(_)))
+        };
+        let mut tables = relations
+            .clone()
+            .filter(|(_, it)| !is_view(it) && it.table.is_some_and(|table| !table.without_rowid));
         match (tables.next(), tables.next()) {
             (Some((a, _)), Some((b, _))) => Found::Ambiguous(a, b),
             (Some((_, it)), None) => Found::System(Value::of(ty, Some(it.outer))),
-            _ if relations.clone().any(|(_, it)| it.built_in || system.rowid && is_view(it) && !it.cte) => {
+            _ if relations
+                .clone()
+                .any(|(_, it)| it.built_in || system.rowid && is_view(it) && !it.cte) =>
+            {
                 Found::System(Value::of(ty, None))
             }
             _ => Found::Nothing,
         }
     }
 
-    fn take(&mut self, level: usize, found: Found<'a>, ident: &'a Ident, access: Access) -> Option<Field<'a>> {
+    fn take(
+        &mut self,
+        level: usize,
+        found: Found<'a>,
+        ident: &'a Ident,
+        access: Access,
+    ) -> Option<Field<'a>> {
         match found {
             Found::Slot(slot) => {
                 self.refer_to_slot(level, slot, access, &ident.span);

@@ -13,7 +13,12 @@ use crate::sql::WRAPPED;
 use crate::suggest::closest;
 
 impl<'a> Analyzer<'a> {
-    pub(super) fn upserts(&mut self, insert: &'a ast::Insert, sources: Vec<Relation<'a>>, manner: Manner) {
+    pub(super) fn upserts(
+        &mut self,
+        insert: &'a ast::Insert,
+        sources: Vec<Relation<'a>>,
+        manner: Manner,
+    ) {
         match &insert.on {
             Some(OnInsert::OnConflict(first)) => {
                 for clause in std::iter::once(first).chain(&self.statement.upserts) {
@@ -26,7 +31,9 @@ impl<'a> Analyzer<'a> {
                 beside.extend(insert.insert_alias.as_ref().and_then(|alias| self.row_alias(alias)));
                 // The target stands inside the other tables, so that a name of both is its own.
                 self.within(Scope::of(beside, Clause::Write), |this| {
-                    this.within(Scope::of(target, Clause::Write), |this| this.assignments(0..1, assignments, manner));
+                    this.within(Scope::of(target, Clause::Write), |this| {
+                        this.assignments(0..1, assignments, manner)
+                    });
                 });
             }
             _ => {}
@@ -37,9 +44,13 @@ impl<'a> Analyzer<'a> {
     fn row_alias(&self, alias: &'a ast::InsertAliases) -> Option<Relation<'a>> {
         let name = Some(self.name(name_parts(&alias.row_alias)?.1));
         Some(match alias.col_aliases.as_deref() {
-            None | Some([]) => Relation { name, reach: Reach::Qualified, ..self.scope().relations[0].clone() },
+            None | Some([]) => {
+                Relation { name, reach: Reach::Qualified, ..self.scope().relations[0].clone() }
+            }
             Some(columns) => {
-                let fields = columns.iter().map(|it| super::scope::Field::new(self.name(it), Default::default()));
+                let fields = columns
+                    .iter()
+                    .map(|it| super::scope::Field::new(self.name(it), Default::default()));
                 Relation::new(name, Shape::new(fields.collect()))
             }
         })
@@ -47,7 +58,9 @@ impl<'a> Analyzer<'a> {
 
     fn on_conflict(&mut self, clause: &'a ast::OnConflict) {
         match &clause.conflict_target {
-            Some(ConflictTarget::Columns { columns, predicate }) => self.conflict_columns(columns, predicate.as_ref()),
+            Some(ConflictTarget::Columns { columns, predicate }) => {
+                self.conflict_columns(columns, predicate.as_ref())
+            }
             Some(ConflictTarget::OnConstraint(name)) => {
                 name_parts(name).into_iter().for_each(|(_, name)| self.conflict_constraint(name));
             }
@@ -87,9 +100,18 @@ impl<'a> Analyzer<'a> {
         let columns: Vec<_> = columns.collect();
         self.filter(predicate);
         let Some(table) = self.indexed_target() else { return };
-        let Some(names) = columns.iter().map(|it| Some(&*it.as_ref()?.name)).collect::<Option<Vec<_>>>() else { return };
+        let Some(names) =
+            columns.iter().map(|it| Some(&*it.as_ref()?.name)).collect::<Option<Vec<_>>>()
+        else {
+            return;
+        };
         // An index's entry can have a collation or an order after the column.
-        let is = |entry: &str, name: &str| self.same(entry, name) || entry.split_once(' ').is_some_and(|(head, _)| self.same(head.trim_matches(['"', '`']), name));
+        let is = |entry: &str, name: &str| {
+            self.same(entry, name)
+                || entry
+                    .split_once(' ')
+                    .is_some_and(|(head, _)| self.same(head.trim_matches(['"', '`']), name))
+        };
         let fits = |entries: &[String]| {
             entries.iter().all(|entry| names.iter().any(|name| is(entry, name)))
                 && names.iter().all(|name| entries.iter().any(|entry| is(entry, name)))
@@ -103,19 +125,29 @@ impl<'a> Analyzer<'a> {
             return;
         }
         let help = indexes().find_map(|index| {
-            Some(format!("index `{}` is partial: add `WHERE {}` to the target", index.name, index.predicate.as_ref()?))
+            Some(format!(
+                "index `{}` is partial: add `WHERE {}` to the target",
+                index.name,
+                index.predicate.as_ref()?
+            ))
         });
-        let message = format!("table `{}` has no unique index on ({})", table.name, names.join(", "));
+        let message =
+            format!("table `{}` has no unique index on ({})", table.name, names.join(", "));
         let problem = self.report(Rule::ConflictTarget, idents.first().map(|it| &it.span), message);
-        (problem.object, problem.access, problem.help) = (Some(object(table, None)), Access::Write, help);
+        (problem.object, problem.access, problem.help) =
+            (Some(object(table, None)), Access::Write, help);
     }
 
     fn conflict_constraint(&mut self, ident: &'a ast::Ident) {
         let Some(table) = self.indexed_target() else { return };
         let name = self.name(ident);
-        let arbiters = table.constraints.iter().filter(|it| matches!(it.kind, ConstraintKind::Unique | ConstraintKind::Exclusion));
+        let arbiters = table
+            .constraints
+            .iter()
+            .filter(|it| matches!(it.kind, ConstraintKind::Unique | ConstraintKind::Exclusion));
         let key = (!table.key.is_empty()).then_some(&table.key_name);
-        let names: Option<Vec<&str>> = arbiters.map(|it| &it.name).chain(key).map(Option::as_deref).collect();
+        let names: Option<Vec<&str>> =
+            arbiters.map(|it| &it.name).chain(key).map(Option::as_deref).collect();
         let Some(names) = names.filter(|names| !names.contains(&&*name)) else { return };
         let message = format!("table `{}` has no unique constraint `{name}`", table.name);
         let problem = self.report(Rule::ConflictTarget, Some(&ident.span), message);

@@ -20,7 +20,10 @@ pub(super) struct Cte<'a> {
 enum State<'a> {
     Waiting,
     /// Its query is being read. A recursive part sees what the selects before it gave.
-    Running { seed: Option<Shape<'a>>, recursed: bool },
+    Running {
+        seed: Option<Shape<'a>>,
+        recursed: bool,
+    },
     Done(Shape<'a>),
 }
 

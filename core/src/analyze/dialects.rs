@@ -360,7 +360,12 @@ static MYSQL: Rules = Rules {
             &["char", "varchar", "tinytext", "text", "mediumtext", "longtext"],
             &["date", "timestamp", "datetime"],
         ],
-        casts: &[("signed", "bigint"), ("unsigned", "bigint unsigned"), ("char", "varchar"), ("binary", "varbinary")],
+        casts: &[
+            ("signed", "bigint"),
+            ("unsigned", "bigint unsigned"),
+            ("char", "varchar"),
+            ("binary", "varbinary"),
+        ],
         kin: |name| name,
     },
     signatures: data!(Signatures, "mysql.functions"),

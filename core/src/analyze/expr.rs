@@ -38,7 +38,8 @@ impl<'a> Analyzer<'a> {
 
     pub(super) fn scalar(&mut self, value: Value<'a>) -> Value<'a> {
         let Form::Subquery(columns) = &value.form else { return value };
-        let message = format!("this subquery has {} where one is needed", counted(columns.len(), "column"));
+        let message =
+            format!("this subquery has {} where one is needed", counted(columns.len(), "column"));
         self.report(Rule::ValueCount, value.at, message);
         Value::default()
     }
@@ -85,7 +86,9 @@ impl<'a> Analyzer<'a> {
                 Value::of("interval", amount.nullable).or_at(amount.at)
             }
             Expr::Prefixed { value, .. } => Value::new(None, self.expr(value).nullable),
-            Expr::QualifiedWildcard(name, star) => self.row_wildcard(name).or_at(Some(&star.0.span)),
+            Expr::QualifiedWildcard(name, star) => {
+                self.row_wildcard(name).or_at(Some(&star.0.span))
+            }
             Expr::Wildcard(_) => Value::formed(Form::Several),
             _ => self.keyword_call(expr),
         }
@@ -94,11 +97,15 @@ impl<'a> Analyzer<'a> {
     pub(super) fn literal(&mut self, literal: &'a ast::ValueWithSpan) -> Value<'a> {
         let types = &self.rules.types;
         let value = match &literal.value {
-            ast::Value::Placeholder(text) => return self.parameters.placeholder(text, &literal.span),
+            ast::Value::Placeholder(text) => {
+                return self.parameters.placeholder(text, &literal.span);
+            }
             ast::Value::Null => Value { nullable: Some(true), ..Value::formed(Form::Null) },
             ast::Value::Boolean(_) => self.boolean(Some(false)),
             ast::Value::Number(digits, _) => {
-                let size = digits.parse::<i64>().map_or(2, |number| usize::from(i32::try_from(number).is_err()));
+                let size = digits
+                    .parse::<i64>()
+                    .map_or(2, |number| usize::from(i32::try_from(number).is_err()));
                 Value::of(types.numbers[size], Some(false))
             }
             ast::Value::SingleQuotedString(text)
@@ -108,7 +115,9 @@ impl<'a> Analyzer<'a> {
             | ast::Value::DollarQuotedString(ast::DollarQuotedString { value: text, .. }) => {
                 Value { nullable: Some(false), ..Value::formed(Form::Text(text)) }
             }
-            ast::Value::HexStringLiteral(_) if self.is_quoted(literal) => Value::of(types.bytes, Some(false)),
+            ast::Value::HexStringLiteral(_) if self.is_quoted(literal) => {
+                Value::of(types.bytes, Some(false))
+            }
             _ => Value::new(None, Some(false)),
         };
         value.or_at(Some(&literal.span))
@@ -116,7 +125,10 @@ impl<'a> Analyzer<'a> {
 
     /// Tells `x'ff'` from `0xff`, which the tree does not.
     fn is_quoted(&self, literal: &ast::ValueWithSpan) -> bool {
-        self.statement.text.get(self.bytes(Some(&literal.span))).is_some_and(|it| it.ends_with('\''))
+        self.statement
+            .text
+            .get(self.bytes(Some(&literal.span)))
+            .is_some_and(|it| it.ends_with('\''))
     }
 
     pub(super) fn boolean(&self, nullable: Option<bool>) -> Value<'a> {
@@ -130,7 +142,8 @@ impl<'a> Analyzer<'a> {
             return Value::formed(Form::Several).or_at(shape.at);
         }
         let values = shape.fields.into_iter().map(|Field { value, .. }| {
-            Value::new(value.ty, if shape.has_row { value.nullable } else { Some(true) }).or_at(value.at)
+            Value::new(value.ty, if shape.has_row { value.nullable } else { Some(true) })
+                .or_at(value.at)
         });
         match <[Value<'a>; 1]>::try_from(values.collect::<Vec<_>>()) {
             Ok([value]) => value.or_at(shape.at),
@@ -188,7 +201,9 @@ impl<'a> Analyzer<'a> {
                 AccessExpr::Subscript(subscript) => {
                     let array = value.ty.as_ref().is_some_and(|ty| ty.array);
                     let is_last = !matches!(chain.get(index + 1), Some(AccessExpr::Subscript(_)));
-                    let sliced = chain.iter().any(|it| matches!(it, AccessExpr::Subscript(Subscript::Slice { .. })));
+                    let sliced = chain
+                        .iter()
+                        .any(|it| matches!(it, AccessExpr::Subscript(Subscript::Slice { .. })));
                     self.subscript(subscript, array.then_some(Ty::named("int4")));
                     match value.ty {
                         Some(ty) if array && is_last && !sliced => ty.element(),
@@ -204,7 +219,9 @@ impl<'a> Analyzer<'a> {
     fn subscript(&mut self, subscript: &'a Subscript, ty: Option<Ty<'a>>) {
         let bounds = match subscript {
             Subscript::Index { index } => [Some(index), None],
-            Subscript::Slice { lower_bound, upper_bound, .. } => [lower_bound.as_ref(), upper_bound.as_ref()],
+            Subscript::Slice { lower_bound, upper_bound, .. } => {
+                [lower_bound.as_ref(), upper_bound.as_ref()]
+            }
         };
         for bound in bounds.into_iter().flatten() {
             let value = self.expr(bound);
@@ -214,7 +231,8 @@ impl<'a> Analyzer<'a> {
 
     /// The type of a field of a row.
     fn member(&mut self, row: &Value<'a>, ident: &'a ast::Ident) -> Option<Ty<'a>> {
-        let shape = self.columns_of_value(row, &ident.value).filter(|shape| shape.doubt.is_none())?;
+        let shape =
+            self.columns_of_value(row, &ident.value).filter(|shape| shape.doubt.is_none())?;
         let name = self.name(ident);
         if let Some(field) = shape.fields.iter().find(|field| field.name == name) {
             return field.value.ty.clone();
@@ -240,7 +258,8 @@ impl<'a> Analyzer<'a> {
     pub(super) fn cast(&mut self, value: Value<'a>, data_type: &'a ast::DataType) -> Value<'a> {
         let ty = self.cast_type(data_type);
         ty.iter().for_each(|ty| self.adapt(&value, ty));
-        let keeps_null = self.rules.total_casts && !matches!(&value.ty, Some(from) if from.name == "jsonb");
+        let keeps_null =
+            self.rules.total_casts && !matches!(&value.ty, Some(from) if from.name == "jsonb");
         Value::new(ty, value.nullable.filter(|&nullable| nullable || keeps_null))
     }
 
@@ -249,8 +268,14 @@ impl<'a> Analyzer<'a> {
         if let Some(&(_, name)) = self.rules.types.casts.iter().find(|(word, _)| *word == ty.name) {
             ty.name = name.into();
         } else if !self.schema.search_path.is_empty() {
-            let defines = |name: &String| self.schema.enums.contains_key(name) || self.schema.types.contains_key(name);
-            ty.name = self.stored_names(None, &ty.name).into_iter().find(defines).map_or(ty.name, Into::into);
+            let defines = |name: &String| {
+                self.schema.enums.contains_key(name) || self.schema.types.contains_key(name)
+            };
+            ty.name = self
+                .stored_names(None, &ty.name)
+                .into_iter()
+                .find(defines)
+                .map_or(ty.name, Into::into);
         }
         Some(ty.base(self.schema))
     }

@@ -67,7 +67,10 @@ impl<'a> Analyzer<'a> {
             }
             _ => {
                 self.doubt(Doubt::Syntax);
-                (Relation { wild: true, ..Relation::new(None, Shape::unknown(Doubt::Syntax)) }, &None)
+                (
+                    Relation { wild: true, ..Relation::new(None, Shape::unknown(Doubt::Syntax)) },
+                    &None,
+                )
             }
         };
         self.add_relation(relation, alias.as_ref(), None);
@@ -93,7 +96,9 @@ impl<'a> Analyzer<'a> {
             relation.hidden_name = relation.name.replace(self.name(&alias.name));
         }
         relation.wild |= relation.name.as_deref().is_some_and(has_hole);
-        if let Some(name) = relation.name.as_ref().filter(|_| self.rules.unique_aliases && !relation.wild) {
+        if let Some(name) =
+            relation.name.as_ref().filter(|_| self.rules.unique_aliases && !relation.wild)
+        {
             // Tables of different schemas can share a name, and so can those that we do not know.
             let is_bare = |it: &Relation<'a>| it.hidden_name.is_none() && it.namespaced;
             let clashes = |other: &Relation<'a>| {
@@ -101,8 +106,12 @@ impl<'a> Analyzer<'a> {
             };
             if self.scope().relations.iter().any(clashes) {
                 let message = format!("`{name}` stands twice in this FROM");
-                self.report(Rule::DuplicateName, alias.map(|alias| &alias.name.span).or(at), message)
-                    .help = Some("give one of them another alias".into());
+                self.report(
+                    Rule::DuplicateName,
+                    alias.map(|alias| &alias.name.span).or(at),
+                    message,
+                )
+                .help = Some("give one of them another alias".into());
                 relation.shape = Shape::unknown(Doubt::Reported);
             }
         }
@@ -120,7 +129,8 @@ impl<'a> Analyzer<'a> {
         }
         let mut seen = foldhash::HashMap::<String, usize>::default();
         for field in &mut shape.fields {
-            let earlier = seen.entry(self.schema.dialect.key(&field.name).into_owned()).or_default();
+            let earlier =
+                seen.entry(self.schema.dialect.key(&field.name).into_owned()).or_default();
             if *earlier > 0 {
                 let certain = field.label != Label::Invented && !has_hole(&field.name);
                 if self.rules.duplicates == Duplicates::Refused && certain {
@@ -144,7 +154,8 @@ impl<'a> Analyzer<'a> {
             *shape = Shape::unknown(Doubt::Hole);
         }
         let width = shape.fields.len();
-        if shape.doubt.is_none() && (given == width || given < width && self.rules.partial_aliases) {
+        if shape.doubt.is_none() && (given == width || given < width && self.rules.partial_aliases)
+        {
             for (field, name) in shape.fields.iter_mut().zip(names) {
                 (field.name, field.label) = (name, Label::Given);
             }
@@ -153,11 +164,14 @@ impl<'a> Analyzer<'a> {
         let fields = names.map(|name| super::scope::Field::new(name, Default::default())).collect();
         let doubt = match shape.doubt {
             Some(Doubt::Hole) if shape.fields.is_empty() => shape.doubt,
-            Some(Doubt::Uncertain(name)) => self.rules.partial_aliases.then_some(Doubt::Undescribed(name)),
+            Some(Doubt::Uncertain(name)) => {
+                self.rules.partial_aliases.then_some(Doubt::Undescribed(name))
+            }
             Some(doubt) => self.rules.partial_aliases.then_some(doubt),
             None => {
                 let (name, given) = (&alias.name.value, counted(given, "name"));
-                let message = format!("`{name}` has {}, but {given} for them", counted(width, "column"));
+                let message =
+                    format!("`{name}` has {}, but {given} for them", counted(width, "column"));
                 self.report(Rule::ValueCount, Some(&alias.name.span), message);
                 Some(Doubt::Reported)
             }

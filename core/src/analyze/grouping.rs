@@ -79,7 +79,9 @@ impl<'a> Analyzer<'a> {
             _ => matches!(key, Expr::Rollup(_) | Expr::Cube(_) | Expr::GroupingSets(_)),
         };
         self.scope_mut().grouping.kind = match group_by {
-            GroupByExpr::Expressions(keys, with) if with.is_empty() && keys.is_empty() => Kind::None,
+            GroupByExpr::Expressions(keys, with) if with.is_empty() && keys.is_empty() => {
+                Kind::None
+            }
             GroupByExpr::Expressions(keys, with) if with.is_empty() && !keys.iter().any(is_set) => {
                 Kind::Plain
             }
@@ -112,7 +114,8 @@ impl<'a> Analyzer<'a> {
             Term::Output(index) => {
                 let scope = self.scope_mut();
                 let (field, grouping) = (&scope.outputs.fields[index], &mut scope.grouping);
-                let inside: Vec<_> = grouping.bare_in_item(index).iter().map(|used| used.0).collect();
+                let inside: Vec<_> =
+                    grouping.bare_in_item(index).iter().map(|used| used.0).collect();
                 grouping.in_keys.extend(inside);
                 grouping.keys.extend(field.source);
                 grouping.unsure |= field.cast;
@@ -126,7 +129,8 @@ impl<'a> Analyzer<'a> {
                 let field = self.column_or_expr(key);
                 let grouping = &mut self.scope_mut().grouping;
                 grouping.keys.extend(field.source);
-                grouping.unsure |= field.cast || field.source.is_none() && column_name(key).is_some();
+                grouping.unsure |=
+                    field.cast || field.source.is_none() && column_name(key).is_some();
             }
         }
     }
@@ -139,7 +143,10 @@ impl<'a> Analyzer<'a> {
         }
         if let Some(aggregate) = self.aggregate.as_mut().filter(|call| level <= call.level) {
             aggregate.reads = aggregate.reads.max(Some(level));
-        } else if matches!(scope.clause, Clause::Select | Clause::Having | Clause::Window | Clause::OrderBy) {
+        } else if matches!(
+            scope.clause,
+            Clause::Select | Clause::Having | Clause::Window | Clause::OrderBy
+        ) {
             scope.grouping.bare.push((slot, at));
         }
     }
@@ -165,7 +172,8 @@ impl<'a> Analyzer<'a> {
             && (reads.is_some() || level == 1 || self.scope().is_closed());
         for scope in [owner, level] {
             let grouping = &mut self.scopes[scope].grouping;
-            grouping.aggregates = grouping.aggregates.max(if certain { calls } else { Calls::Maybe });
+            grouping.aggregates =
+                grouping.aggregates.max(if certain { calls } else { Calls::Maybe });
         }
         if certain {
             let nested = around.is_some_and(|call| call.level == level && call.calls == Calls::Yes);
@@ -201,7 +209,9 @@ impl<'a> Analyzer<'a> {
         for (index, field) in scope.outputs.fields.iter_mut().enumerate() {
             let bare = !grouping.bare_in_item(index).is_empty();
             match (grouping.kind, grouping.aggregates) {
-                (Kind::Sets, _) if bare || !grouping.items[index].1 => field.value.nullable = Some(true),
+                (Kind::Sets, _) if bare || !grouping.items[index].1 => {
+                    field.value.nullable = Some(true)
+                }
                 // The one row of an aggregate over no rows has NULL for every column.
                 (Kind::None, Calls::Yes) if bare && !checks => field.value.nullable = Some(true),
                 (Kind::None, Calls::Maybe) if bare && !checks => {
@@ -235,7 +245,8 @@ impl<'a> Analyzer<'a> {
 
     fn is_grouped(&self, slot: Slot, at: &Span) -> bool {
         let scope = self.scope();
-        let among = |keys: &[Slot], slot: Slot| keys.iter().any(|&key| scope.same_column(key, slot));
+        let among =
+            |keys: &[Slot], slot: Slot| keys.iter().any(|&key| scope.same_column(key, slot));
         let is_item = scope.outputs.fields.iter().any(|field| {
             field.source == Some(slot) && field.value.at.is_some_and(|own| std::ptr::eq(own, at))
         });
@@ -249,7 +260,9 @@ impl<'a> Analyzer<'a> {
             let Some(table) = relation.table else { return relation.joined };
             let grouped = |name: &String| {
                 let field = table.columns.iter().position(|column| self.same(&column.name, name));
-                field.is_some_and(|field| among(&scope.grouping.keys, Slot { relation: index, field }))
+                field.is_some_and(|field| {
+                    among(&scope.grouping.keys, Slot { relation: index, field })
+                })
             };
             relation.shape.doubt.is_some() || !table.key.is_empty() && table.key.iter().all(grouped)
         };

@@ -50,10 +50,18 @@ impl<'a> Analyzer<'a> {
     }
 
     /// Gives the tables that the rows are selected from.
-    fn insert_rows(&mut self, insert: &'a ast::Insert, at: Option<&'a Span>, manner: Manner) -> Vec<Relation<'a>> {
+    fn insert_rows(
+        &mut self,
+        insert: &'a ast::Insert,
+        at: Option<&'a Span>,
+        manner: Manner,
+    ) -> Vec<Relation<'a>> {
         if !insert.assignments.is_empty() {
             let columns = self.assignments(0..1, &insert.assignments, manner);
-            self.check_omitted(&Targets { relation: 0, columns, listed: true, complete: true, at }, manner);
+            self.check_omitted(
+                &Targets { relation: 0, columns, listed: true, complete: true, at },
+                manner,
+            );
             return Vec::new();
         }
         let mut targets = self.targets(0, &insert.columns, at);
@@ -62,9 +70,12 @@ impl<'a> Analyzer<'a> {
             return Vec::new();
         };
         let first = usize::from(!self.rules.values_see_target);
-        if let (SetExpr::Values(values), None, None) = (&*source.body, &source.with, &source.limit_clause) {
-            let rows: Vec<_> =
-                self.seeing_from(first, |this| values.rows.iter().map(|row| this.values_row(row)).collect());
+        if let (SetExpr::Values(values), None, None) =
+            (&*source.body, &source.with, &source.limit_clause)
+        {
+            let rows: Vec<_> = self.seeing_from(first, |this| {
+                values.rows.iter().map(|row| this.values_row(row)).collect()
+            });
             self.store_rows(targets, &rows, manner);
             return Vec::new();
         }
@@ -78,18 +89,31 @@ impl<'a> Analyzer<'a> {
         self.store_rows(targets, &[Value::formed(row).or_at(shape.at)], manner);
         // A query that gives no rows breaks no constraint.
         for problem in &mut self.analysis.problems[problems..] {
-            problem.tolerated |= !shape.has_row && matches!(problem.rule, Rule::MissingValue | Rule::NullValue);
+            problem.tolerated |=
+                !shape.has_row && matches!(problem.rule, Rule::MissingValue | Rule::NullValue);
         }
         std::mem::take(&mut self.last_relations)
     }
 
-    pub(super) fn targets(&mut self, relation: usize, names: &'a [ast::ObjectName], at: Option<&'a Span>) -> Targets<'a> {
+    pub(super) fn targets(
+        &mut self,
+        relation: usize,
+        names: &'a [ast::ObjectName],
+        at: Option<&'a Span>,
+    ) -> Targets<'a> {
         if !names.is_empty() {
-            let columns: Vec<_> = names.iter().map(|name| self.target_column(relation..relation + 1, name)).collect();
+            let columns: Vec<_> =
+                names.iter().map(|name| self.target_column(relation..relation + 1, name)).collect();
             if !self.rules.repeated_inserts {
                 self.check_repeats(&columns);
             }
-            return Targets { relation, columns, listed: true, complete: !names.iter().any(name_has_hole), at };
+            return Targets {
+                relation,
+                columns,
+                listed: true,
+                complete: !names.iter().any(name_has_hole),
+                at,
+            };
         }
         let shape = &self.scope().relations[relation].shape;
         let takes_value = |field: &Field<'a>| {
@@ -97,17 +121,32 @@ impl<'a> Analyzer<'a> {
             !field.hidden && !(computed && self.rules.skips_generated)
         };
         let columns = shape.fields.iter().enumerate().filter(|(_, it)| takes_value(it));
-        let columns = columns.map(|(field, it)| Some(Field { source: Some(Slot { relation, field }), ..it.clone() }));
-        Targets { relation, columns: columns.collect(), listed: false, complete: shape.doubt.is_none(), at }
+        let columns = columns.map(|(field, it)| {
+            Some(Field { source: Some(Slot { relation, field }), ..it.clone() })
+        });
+        Targets {
+            relation,
+            columns: columns.collect(),
+            listed: false,
+            complete: shape.doubt.is_none(),
+            at,
+        }
     }
 
     /// No rows at all stand for `DEFAULT VALUES`.
-    pub(super) fn store_rows(&mut self, mut targets: Targets<'a>, rows: &[Value<'a>], manner: Manner) {
+    pub(super) fn store_rows(
+        &mut self,
+        mut targets: Targets<'a>,
+        rows: &[Value<'a>],
+        manner: Manner,
+    ) {
         let width = rows.first().map_or(Some(0), |row| row.parts().map(<[_]>::len));
         if !targets.listed {
             let defaults = rows.is_empty() || self.rules.values_see_target && width == Some(0);
             match width {
-                Some(width) if defaults || self.rules.short_inserts => targets.columns.truncate(width),
+                Some(width) if defaults || self.rules.short_inserts => {
+                    targets.columns.truncate(width)
+                }
                 Some(_) => {}
                 None => targets.complete = false,
             }
@@ -139,14 +178,22 @@ impl<'a> Analyzer<'a> {
         let message = if targets.listed {
             format!("the insert lists {}, but gives {given}", counted(width, "column"))
         } else {
-            format!("{} takes {}, but the insert gives {values}", relation.describe(), counted(width, "value"))
+            format!(
+                "{} takes {}, but the insert gives {values}",
+                relation.describe(),
+                counted(width, "value")
+            )
         };
         let cause = table.and_then(|table| {
             if values < width {
                 return added_later(table, table.columns.last()?);
             }
             let mut removals = self.schema.history.iter().rev();
-            let dropped = removals.find(|it| it.table == table.name && it.column.is_some() && it.fate == crate::model::Fate::Dropped);
+            let dropped = removals.find(|it| {
+                it.table == table.name
+                    && it.column.is_some()
+                    && it.fate == crate::model::Fate::Dropped
+            });
             dropped.map(|removal| removal.cause.clone())
         });
         let object = relation.table.map(|table| super::analyzer::object(table, None));
@@ -167,7 +214,10 @@ impl<'a> Analyzer<'a> {
                 && !targets.columns.iter().flatten().any(|column| column.source == Some(slot))
             {
                 let (table, column) = (stored.table, stored.column);
-                let message = format!("the insert leaves out `{}`, which table `{}` requires", column.name, table.name);
+                let message = format!(
+                    "the insert leaves out `{}`, which table `{}` requires",
+                    column.name, table.name
+                );
                 let problem = self.report_write(Rule::MissingValue, stored, targets.at, message);
                 problem.cause = added_later(table, column);
                 problem.help = Some("give it a value, or give the column a default".into());

@@ -57,7 +57,8 @@ impl<'a> Analyzer<'a> {
             return self.factor(factor);
         }
         let relations = self.scope_mut().relations[left.clone()].iter_mut();
-        let reaches: Vec<_> = relations.map(|it| std::mem::replace(&mut it.reach, Reach::None)).collect();
+        let reaches: Vec<_> =
+            relations.map(|it| std::mem::replace(&mut it.reach, Reach::None)).collect();
         self.factor(factor);
         for (relation, reach) in self.scope_mut().relations[left].iter_mut().zip(reaches) {
             relation.reach = reach;
@@ -111,11 +112,18 @@ impl<'a> Analyzer<'a> {
     fn side_columns(&self, side: Range<usize>) -> impl Iterator<Item = (Slot, &Field<'a>)> {
         side.flat_map(move |relation| {
             let fields = self.scope().relations[relation].shape.fields.iter().enumerate();
-            fields.filter(|(_, it)| !it.merged).map(move |(field, it)| (Slot { relation, field }, it))
+            fields
+                .filter(|(_, it)| !it.merged)
+                .map(move |(field, it)| (Slot { relation, field }, it))
         })
     }
 
-    fn side_column(&mut self, side: Range<usize>, name: &str, at: Option<&'a ast::Ident>) -> Option<Slot> {
+    fn side_column(
+        &mut self,
+        side: Range<usize>,
+        name: &str,
+        at: Option<&'a ast::Ident>,
+    ) -> Option<Slot> {
         let mut found = self.side_columns(side).filter(|(_, field)| self.same(&field.name, name));
         let (slot, first) = found.next()?;
         let twice = !first.doubtful && found.any(|(_, field)| !field.doubtful);
@@ -145,17 +153,20 @@ impl<'a> Analyzer<'a> {
     }
 
     fn natural(&mut self, sides: &Sides) -> Vec<Field<'a>> {
-        let shown = |side: &Range<usize>| self.side_columns(side.clone()).filter(|(_, it)| !it.hidden);
+        let shown =
+            |side: &Range<usize>| self.side_columns(side.clone()).filter(|(_, it)| !it.hidden);
         let mut names: Vec<Cow<'a, str>> = Vec::new();
         for (_, field) in shown(&sides.left) {
             let same = |other: &str| self.same(other, &field.name);
-            if shown(&sides.right).any(|(_, it)| same(&it.name)) && !names.iter().any(|it| same(it)) {
+            if shown(&sides.right).any(|(_, it)| same(&it.name)) && !names.iter().any(|it| same(it))
+            {
                 names.push(field.name.clone());
             }
         }
         let mut merged = Vec::new();
         for name in names {
-            let slots = [&sides.left, &sides.right].map(|side| self.side_column(side.clone(), &name, None));
+            let slots =
+                [&sides.left, &sides.right].map(|side| self.side_column(side.clone(), &name, None));
             for slot in slots.into_iter().flatten() {
                 if let Some(stored) = self.scope().stored(slot) {
                     self.refer_implicitly(stored, Access::Read, None);

@@ -39,15 +39,24 @@ impl<'a> Analyzer<'a> {
         relations[rowless].iter_mut().for_each(|relation| relation.reach = Reach::None);
         self.filter(clause.predicate.as_ref());
         match &clause.action {
-            MergeAction::Update(ast::MergeUpdateExpr { kind: MergeUpdateKind::Set(assignments), .. }) => {
+            MergeAction::Update(ast::MergeUpdateExpr {
+                kind: MergeUpdateKind::Set(assignments),
+                ..
+            }) => {
                 self.assignments(0..1, assignments, Manner::default());
             }
-            MergeAction::Insert(insert @ ast::MergeInsertExpr { kind: MergeInsertKind::Values(values), .. }) => {
+            MergeAction::Insert(
+                insert @ ast::MergeInsertExpr { kind: MergeInsertKind::Values(values), .. },
+            ) => {
                 let targets = self.targets(0, &insert.columns, Some(&insert.insert_token.0.span));
                 let rows: Vec<_> = values.rows.iter().map(|row| self.values_row(row)).collect();
                 // The tree does not keep OVERRIDING here.
                 let overrides = super::write::mentions(self.statement.text, "overriding");
-                self.store_rows(targets, &rows, Manner { inserts: true, overrides, ..Manner::default() });
+                self.store_rows(
+                    targets,
+                    &rows,
+                    Manner { inserts: true, overrides, ..Manner::default() },
+                );
             }
             MergeAction::Delete { .. } | MergeAction::DoNothing { .. } => {}
             _ => self.doubt(Doubt::Syntax),

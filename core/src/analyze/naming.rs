@@ -15,8 +15,20 @@ const NAMELESS: &str = "?column?";
 
 /// Words that end a select list.
 const AFTER_LIST: &[&str] = &[
-    "from", "where", "group", "having", "window", "order", "limit", "union", "intersect", "except",
-    "into", "for", "on", "returning",
+    "from",
+    "where",
+    "group",
+    "having",
+    "window",
+    "order",
+    "limit",
+    "union",
+    "intersect",
+    "except",
+    "into",
+    "for",
+    "on",
+    "returning",
 ];
 
 /// Words between `SELECT` and its list.
@@ -87,7 +99,8 @@ fn outer_tokens(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
         loop {
             let rest = &text[end..];
             let first = rest.chars().next()?;
-            let through = |close: &str| rest[1..].find(close).map_or(rest.len(), |at| 1 + at + close.len());
+            let through =
+                |close: &str| rest[1..].find(close).map_or(rest.len(), |at| 1 + at + close.len());
             let blank = first.is_whitespace() || rest.starts_with("--") || rest.starts_with("/*");
             end += match first {
                 '-' if blank => through("\n"),

@@ -53,7 +53,9 @@ impl<'a> Analyzer<'a> {
                 self.compare(&left, &right);
                 self.boolean(any_null([left.nullable, right.nullable]))
             }
-            Expr::BinaryOp { op: Binary::Is | Binary::IsNot | Binary::Spaceship, right, .. }
+            Expr::BinaryOp {
+                op: Binary::Is | Binary::IsNot | Binary::Spaceship, right, ..
+            }
             | Expr::IsDistinctFrom(_, right)
             | Expr::IsNotDistinctFrom(_, right) => {
                 let right = self.operand(right);
@@ -117,7 +119,8 @@ impl<'a> Analyzer<'a> {
                 self.adapt(&patterns, &Ty::named(self.rules.types.text).listed());
                 self.boolean(None)
             }
-            Expr::RLike { pattern: right, .. } | Expr::MemberOf(ast::MemberOf { array: right, .. }) => {
+            Expr::RLike { pattern: right, .. }
+            | Expr::MemberOf(ast::MemberOf { array: right, .. }) => {
                 self.expr(right);
                 self.boolean(None)
             }

@@ -97,7 +97,8 @@ impl<'a> Analyzer<'a> {
             if (1..=width).contains(&number) {
                 return Term::Output(number - 1);
             }
-            let message = format!("there is no column {number} in a result of {}", counted(width, "column"));
+            let message =
+                format!("there is no column {number} in a result of {}", counted(width, "column"));
             self.report(Rule::InvalidOrder, Some(&literal.span), message);
             return Term::Unknown;
         }
@@ -138,7 +139,8 @@ impl<'a> Analyzer<'a> {
             return self.order_result(result, terms);
         }
         // A term is matched with the selects' items, whose own names have been checked.
-        let anything = Relation { wild: true, ..Relation::new(None, Shape::unknown(Doubt::Reported)) };
+        let anything =
+            Relation { wild: true, ..Relation::new(None, Shape::unknown(Doubt::Reported)) };
         let scope = Scope { outputs: result.clone(), ..Scope::of(vec![anything], Clause::OrderBy) };
         self.within(scope, |this| {
             for term in terms {
@@ -185,7 +187,8 @@ impl<'a> Analyzer<'a> {
                     && column_name(&term.expr).is_none()
                     && this.analysis.problems.len() == problems
                 {
-                    let message = "a set operation is only ordered by its columns' names or numbers";
+                    let message =
+                        "a set operation is only ordered by its columns' names or numbers";
                     this.report(Rule::InvalidOrder, value.at, message.into());
                 }
             }

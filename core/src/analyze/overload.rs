@@ -20,7 +20,8 @@ impl<'a> Analyzer<'a> {
             && let Some(ty) = if a.adapts() { &b.ty } else { &a.ty }.as_ref().filter(|it| !it.array)
             && a.adapts() != b.adapts()
             && let kin = (self.rules.types.kin)(&ty.name)
-            && let Some(same) = overloads.iter().find(|it| it.parameter(0) == kin && it.parameter(1) == kin)
+            && let Some(same) =
+                overloads.iter().find(|it| it.parameter(0) == kin && it.parameter(1) == kin)
         {
             return self.result_of(&Choice { best: same, rivals: Vec::new() }, operands);
         }
@@ -34,27 +35,40 @@ impl<'a> Analyzer<'a> {
         if let Some(choice) = self.choose(overloads, arguments) {
             return self.result_of(&choice, arguments).or_at(at);
         }
-        let is_core = |value: &Value<'a>| value.adapts() || value.ty.as_ref().is_some_and(|ty| self.is_core(ty));
+        let is_core = |value: &Value<'a>| {
+            value.adapts() || value.ty.as_ref().is_some_and(|ty| self.is_core(ty))
+        };
         if overloads.iter().any(|it| it.closed && it.takes(arguments.len()))
             && arguments.iter().all(is_core)
             && self.checks_types()
         {
-            let types = arguments.iter().map(|it| it.ty.as_ref().map_or("a literal".into(), |ty| format!("`{ty}`")));
-            let (name, types) = (name.trim_start_matches("prefix"), types.collect::<Vec<_>>().join(" and "));
+            let types = arguments
+                .iter()
+                .map(|it| it.ty.as_ref().map_or("a literal".into(), |ty| format!("`{ty}`")));
+            let (name, types) =
+                (name.trim_start_matches("prefix"), types.collect::<Vec<_>>().join(" and "));
             self.report(Rule::TypeMismatch, at, format!("`{name}` does not take {types}"));
         }
         Value::default().or_at(at)
     }
 
     fn choose(&self, overloads: &'static [Signature], arguments: &[Value<'a>]) -> Option<Choice> {
-        let fitting = overloads.iter().filter(|it| it.takes(arguments.len())).filter_map(|signature| {
-            let fits = arguments.iter().enumerate().map(|(index, it)| self.fit(it, signature.parameter(index)));
-            Some((fits.sum::<Option<usize>>()?, signature))
-        });
+        let fitting =
+            overloads.iter().filter(|it| it.takes(arguments.len())).filter_map(|signature| {
+                let fits = arguments
+                    .iter()
+                    .enumerate()
+                    .map(|(index, it)| self.fit(it, signature.parameter(index)));
+                Some((fits.sum::<Option<usize>>()?, signature))
+            });
         // `max_by_key` would take the last of equals.
         let (_, best) = fitting.clone().min_by_key(|&(score, _)| std::cmp::Reverse(score))?;
-        let unsure = arguments.iter().any(|it| it.ty.is_none() && (!it.adapts() || !self.rules.strict_types && !matches!(it.form, Form::Text(_))));
-        let rivals = if unsure { fitting.map(|(_, signature)| signature).collect() } else { Vec::new() };
+        let unsure = arguments.iter().any(|it| {
+            it.ty.is_none()
+                && (!it.adapts() || !self.rules.strict_types && !matches!(it.form, Form::Text(_)))
+        });
+        let rivals =
+            if unsure { fitting.map(|(_, signature)| signature).collect() } else { Vec::new() };
         Some(Choice { best, rivals })
     }
 
@@ -64,7 +78,8 @@ impl<'a> Analyzer<'a> {
         let Some(ty) = &argument.ty else {
             let is_text = argument.adapts() && parameter == types.text;
             let converts = self.rules.strict_types || !matches!(argument.form, Form::Text(_));
-            return (is_text || converts || matches!(parameter, "any" | "T" | "word")).then_some(usize::from(is_text));
+            return (is_text || converts || matches!(parameter, "any" | "T" | "word"))
+                .then_some(usize::from(is_text));
         };
         let (name, wanted) = ((types.kin)(&ty.name), Ty::named(parameter));
         match parameter {
@@ -93,8 +108,11 @@ impl<'a> Analyzer<'a> {
                 self.adapt(argument, &Ty { assumed: ty.assumed || !best.closed, ..ty });
             }
         }
-        let assumed = arguments.iter().any(|it| it.ty.as_ref().map_or(!matches!(it.form, Form::Text(_)), |ty| ty.assumed));
-        let ty = concrete(best.result).filter(|_| rivals.iter().all(|rival| rival.result == best.result));
+        let assumed = arguments
+            .iter()
+            .any(|it| it.ty.as_ref().map_or(!matches!(it.form, Form::Text(_)), |ty| ty.assumed));
+        let ty = concrete(best.result)
+            .filter(|_| rivals.iter().all(|rival| rival.result == best.result));
         let nullables = arguments.iter().map(|argument| argument.nullable);
         let nullable = match best.nulls {
             _ if rivals.iter().any(|rival| rival.nulls != best.nulls) => None,

@@ -132,8 +132,10 @@ impl<'a> Analyzer<'a> {
         };
         let width = rows.first().map_or(0, |row| row.len());
         if let Some(odd) = rows.iter().position(|row| row.len() != width) {
-            let message =
-                format!("this row has {}, and the first {width}", counted(rows[odd].len(), "value"));
+            let message = format!(
+                "this row has {}, and the first {width}",
+                counted(rows[odd].len(), "value")
+            );
             self.report(Rule::ValueCount, Some(&values.rows[odd].opening_token.0.span), message);
             return Shape::unknown(Doubt::Reported);
         }
@@ -159,7 +161,9 @@ impl<'a> Analyzer<'a> {
             Some(ast::LimitClause::LimitOffset { limit, offset, .. }) => {
                 (limit.as_ref(), offset.as_ref().map(|offset| &offset.value))
             }
-            Some(ast::LimitClause::OffsetCommaLimit { offset, limit }) => (Some(limit), Some(offset)),
+            Some(ast::LimitClause::OffsetCommaLimit { offset, limit }) => {
+                (Some(limit), Some(offset))
+            }
             None => (None, None),
         };
         let fetch = query.fetch.as_ref().and_then(|fetch| fetch.quantity.as_ref());

@@ -209,7 +209,9 @@ impl<'a> Relation<'a> {
     pub(super) fn describe(&self) -> String {
         match (self.table, self.hidden_name.as_ref().or(self.name.as_ref())) {
             (Some(table), _) => match table.kind {
-                TableKind::View(_) | TableKind::MaterializedView(_) => format!("view `{}`", table.name),
+                TableKind::View(_) | TableKind::MaterializedView(_) => {
+                    format!("view `{}`", table.name)
+                }
                 _ => format!("table `{}`", table.name),
             },
             (None, Some(name)) => format!("`{name}`"),

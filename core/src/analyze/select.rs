@@ -56,7 +56,7 @@ impl<'a> Analyzer<'a> {
                     let problems = self.analysis.problems.len();
                     let mut field = self.column_or_expr(expr);
                     let text = || text.item(self.statement, index, items.len());
- self.name_output(&mut field, expr, text);
+                    self.name_output(&mut field, expr, text);
                     self.keep_output_name(problems, expr);
                     self.output(field);
                 }

@@ -67,7 +67,12 @@ fn overloads(text: &'static str) -> Vec<Signature> {
     let written: Vec<_> = list.split(", ").filter(|it| !it.is_empty()).collect();
     let (result, flags) = rest.split_once(' ').unwrap_or((rest, ""));
     let has = |flag: &str| flags.split(' ').any(|it| it == flag);
-    let nulls = [("strict", Nulls::Strict), ("first", Nulls::First), ("never", Nulls::Never), ("maybe", Nulls::Maybe)];
+    let nulls = [
+        ("strict", Nulls::Strict),
+        ("first", Nulls::First),
+        ("never", Nulls::Never),
+        ("maybe", Nulls::Maybe),
+    ];
     let kinds = [("aggregate", Kind::Aggregate), ("window", Kind::Window), ("set", Kind::Set)];
     let count = written.iter().map(|it| it.split('|').count()).max().unwrap_or(1);
     let overload = |index: usize| {

@@ -20,7 +20,9 @@ impl<'a> Analyzer<'a> {
     ) -> Relation<'a> {
         let name = self.name(ident);
         match namespace.is_none().then(|| self.cte_shape(&name)).flatten() {
-            Some(shape) if !has_hole(&name) => Relation { cte: true, ..Relation::new(Some(name), shape) },
+            Some(shape) if !has_hole(&name) => {
+                Relation { cte: true, ..Relation::new(Some(name), shape) }
+            }
             _ => self.table_named(namespace, ident, Access::Read),
         }
     }
@@ -29,7 +31,8 @@ impl<'a> Analyzer<'a> {
     pub(super) fn written_relation(&mut self, name: &'a ast::ObjectName) -> Relation<'a> {
         let relation = self.stored_relation(name, Access::Write);
         let Some(table) = relation.table else { return relation };
-        let has_trigger = || self.schema.triggers.iter().any(|it| self.same(&it.table, &table.name));
+        let has_trigger =
+            || self.schema.triggers.iter().any(|it| self.same(&it.table, &table.name));
         let what = match table.kind {
             TableKind::MaterializedView(_) => "a materialized view",
             TableKind::View(_) if !self.rules.updatable_views && !has_trigger() => "a view",
@@ -41,7 +44,11 @@ impl<'a> Analyzer<'a> {
         relation
     }
 
-    pub(super) fn stored_relation(&mut self, name: &'a ast::ObjectName, access: Access) -> Relation<'a> {
+    pub(super) fn stored_relation(
+        &mut self,
+        name: &'a ast::ObjectName,
+        access: Access,
+    ) -> Relation<'a> {
         match name_parts(name) {
             Some((namespace, ident)) => self.table_named(namespace, ident, access),
             None => Relation::new(None, Shape::unknown(Doubt::Syntax)),
@@ -95,11 +102,17 @@ impl<'a> Analyzer<'a> {
     /// The names under which the schema would hold it, in the order that they are tried.
     pub(super) fn stored_names(&self, namespace: Option<&str>, name: &str) -> Vec<String> {
         let inside = |space: &str| {
-            if self.is_default_namespace(space) { name.to_owned() } else { format!("{space}.{name}") }
+            if self.is_default_namespace(space) {
+                name.to_owned()
+            } else {
+                format!("{space}.{name}")
+            }
         };
         match namespace {
             Some(space) => vec![inside(space)],
-            None => self.schema.search_path.iter().map(|it| inside(it)).chain([name.into()]).collect(),
+            None => {
+                self.schema.search_path.iter().map(|it| inside(it)).chain([name.into()]).collect()
+            }
         }
     }
 

@@ -44,7 +44,9 @@ impl<'a> Analyzer<'a> {
             self.columns_of_value(&value, &ident.value)
         };
         match shape {
-            Some(shape) => Relation { scalar: shape.width() == Some(1), ..Relation::new(Some(own), shape) },
+            Some(shape) => {
+                Relation { scalar: shape.width() == Some(1), ..Relation::new(Some(own), shape) }
+            }
             None => self.one_column(own, value, alias),
         }
     }
@@ -67,7 +69,8 @@ impl<'a> Analyzer<'a> {
         }
         let known = self.built_in(None, key, &ident.value);
         self.analysis.uses_catalog |= matches!(known, Some((_, Owner::Engine)));
-        let shape = self.rules.catalog.function(key, &ident.value).or(known.map(|(shape, _)| shape));
+        let shape =
+            self.rules.catalog.function(key, &ident.value).or(known.map(|(shape, _)| shape));
         let shape = shape.unwrap_or(Shape::unknown(Doubt::Undescribed(&ident.value)));
         Relation::new(Some(self.name(ident)), shape)
     }
@@ -101,13 +104,17 @@ impl<'a> Analyzer<'a> {
         alias: Option<&'a ast::TableAlias>,
     ) -> Relation<'a> {
         let name = alias.map_or(function.clone(), |alias| self.name(&alias.name));
-        Relation { scalar: true, ..Relation::new(Some(function), Shape::new(vec![Field::new(name, value)])) }
+        Relation {
+            scalar: true,
+            ..Relation::new(Some(function), Shape::new(vec![Field::new(name, value)]))
+        }
     }
 
     /// `AS t (id int, name text)`.
     fn defined_columns(&self, alias: Option<&'a ast::TableAlias>) -> Option<Shape<'a>> {
         let columns = alias.map(|alias| &alias.columns).filter(|columns| !columns.is_empty())?;
-        let fields = columns.iter().map(|it| Some(self.typed_field(&it.name, it.data_type.as_ref()?)));
+        let fields =
+            columns.iter().map(|it| Some(self.typed_field(&it.name, it.data_type.as_ref()?)));
         fields.collect::<Option<_>>().map(Shape::new)
     }
 
@@ -133,7 +140,8 @@ impl<'a> Analyzer<'a> {
         if ty.array || self.is_plain(ty) {
             return None;
         }
-        if let Some(Type::Struct(members)) = self.schema.types.get(&*ty.name).map(|named| &named.ty) {
+        if let Some(Type::Struct(members)) = self.schema.types.get(&*ty.name).map(|named| &named.ty)
+        {
             let fields = members.iter().map(|member| {
                 Field::new(&*member.name, Value::new(Ty::declared(self.schema, &member.ty), None))
             });
@@ -146,13 +154,19 @@ impl<'a> Analyzer<'a> {
         Some(shape)
     }
 
-    pub(super) fn json_table(&mut self, json: &'a ast::Expr, columns: &'a [ast::JsonTableColumn]) -> Relation<'a> {
+    pub(super) fn json_table(
+        &mut self,
+        json: &'a ast::Expr,
+        columns: &'a [ast::JsonTableColumn],
+    ) -> Relation<'a> {
         self.expr(json);
         let mut shape = Shape::default();
         let mut waiting: Vec<_> = columns.iter().rev().collect();
         while let Some(column) = waiting.pop() {
             match column {
-                ast::JsonTableColumn::Named(it) => shape.fields.push(self.typed_field(&it.name, &it.r#type)),
+                ast::JsonTableColumn::Named(it) => {
+                    shape.fields.push(self.typed_field(&it.name, &it.r#type))
+                }
                 ast::JsonTableColumn::ForOrdinality(name) => {
                     shape.fields.push(Field::new(self.name(name), Value::default()));
                 }
@@ -172,8 +186,12 @@ impl<'a> Analyzer<'a> {
             self.expr(expr);
         }
         let fields = columns.iter().map(|column| match &column.option {
-            ast::XmlTableColumnOption::NamedInfo { r#type, .. } => self.typed_field(&column.name, r#type),
-            ast::XmlTableColumnOption::ForOrdinality => Field::new(self.name(&column.name), Value::default()),
+            ast::XmlTableColumnOption::NamedInfo { r#type, .. } => {
+                self.typed_field(&column.name, r#type)
+            }
+            ast::XmlTableColumnOption::ForOrdinality => {
+                Field::new(self.name(&column.name), Value::default())
+            }
         });
         Relation::new(Some("xmltable".into()), Shape::new(fields.collect()))
     }

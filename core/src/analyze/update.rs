@@ -13,7 +13,10 @@ impl<'a> Analyzer<'a> {
             this.target_factor(&update.table.relation);
             this.joins(0, &update.table.joins);
             let mut targets = 0..this.scope().relations.len();
-            if let Some(UpdateTableFromKind::BeforeSet(from) | UpdateTableFromKind::AfterSet(from)) = &update.from {
+            if let Some(
+                UpdateTableFromKind::BeforeSet(from) | UpdateTableFromKind::AfterSet(from),
+            ) = &update.from
+            {
                 this.tables(from);
                 // Where the other tables can be written too, they stand before SET.
                 if matches!(update.from, Some(UpdateTableFromKind::BeforeSet(_))) {

@@ -15,9 +15,13 @@ impl<'a> Analyzer<'a> {
         for (view, at) in std::mem::take(&mut self.views) {
             let certain = |problem: &Problem| {
                 !problem.tolerated
-                    && matches!(problem.rule, Rule::UnknownTable | Rule::UnknownColumn | Rule::AmbiguousColumn)
+                    && matches!(
+                        problem.rule,
+                        Rule::UnknownTable | Rule::UnknownColumn | Rule::AmbiguousColumn
+                    )
             };
-            let mut problems = definitions(self.schema, view).flat_map(|analysis| analysis.problems);
+            let mut problems =
+                definitions(self.schema, view).flat_map(|analysis| analysis.problems);
             let Some(inner) = problems.find(certain) else { continue };
             let message = format!("view `{}` cannot be read: {}", view.name, inner.message);
             let problem = self.report(inner.rule, Some(at), message);
@@ -41,7 +45,8 @@ fn definitions<'a>(schema: &'a Schema, view: &'a Table) -> impl Iterator<Item = 
     let mut seen: HashSet<&str> = HashSet::from_iter([&*view.name]);
     let mut waiting = vec![view];
     std::iter::from_fn(move || {
-        let (TableKind::View(body) | TableKind::MaterializedView(body)) = &waiting.pop()?.kind else {
+        let (TableKind::View(body) | TableKind::MaterializedView(body)) = &waiting.pop()?.kind
+        else {
             return None;
         };
         let statements = sql::parse(schema.dialect, &body.sql);
@@ -51,7 +56,8 @@ fn definitions<'a>(schema: &'a Schema, view: &'a Table) -> impl Iterator<Item = 
         analyzer.whole_statement();
         let analysis = analyzer.finish(Shape::default());
         let tables = analysis.references.iter().filter_map(|it| schema.table(&it.object.table));
-        let views = tables.filter(|it| matches!(it.kind, TableKind::View(_) | TableKind::MaterializedView(_)));
+        let views = tables
+            .filter(|it| matches!(it.kind, TableKind::View(_) | TableKind::MaterializedView(_)));
         waiting.extend(views.filter(|view| seen.insert(&view.name)));
         Some(analysis)
     })

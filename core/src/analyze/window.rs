@@ -65,7 +65,9 @@ impl<'a> Analyzer<'a> {
         }
         let Some(frame) = &spec.window_frame else { return };
         for bound in [Some(&frame.start_bound), frame.end_bound.as_ref()].into_iter().flatten() {
-            if let WindowFrameBound::Preceding(Some(by)) | WindowFrameBound::Following(Some(by)) = bound {
+            if let WindowFrameBound::Preceding(Some(by)) | WindowFrameBound::Following(Some(by)) =
+                bound
+            {
                 match frame.units {
                     WindowFrameUnits::Range => drop(self.expr(by)),
                     WindowFrameUnits::Rows | WindowFrameUnits::Groups => self.row_count(by),
@@ -81,8 +83,12 @@ impl<'a> Analyzer<'a> {
             None if self.statement.incomplete => {}
             None => {
                 let near = closest(&name, defined.iter().map(|definition| &*definition.0.value));
-                self.report(Rule::UnknownWindow, Some(&ident.span), format!("there is no window `{name}`"))
-                    .help = near.map(super::blame::did_you_mean);
+                self.report(
+                    Rule::UnknownWindow,
+                    Some(&ident.span),
+                    format!("there is no window `{name}`"),
+                )
+                .help = near.map(super::blame::did_you_mean);
             }
         }
     }

@@ -37,7 +37,12 @@ impl Manner {
 
 impl<'a> Analyzer<'a> {
     /// `SET`, whose columns belong to `targets`, relations of the innermost scope.
-    pub(super) fn assignments(&mut self, targets: Range<usize>, assignments: &'a [ast::Assignment], manner: Manner) -> Vec<Option<Field<'a>>> {
+    pub(super) fn assignments(
+        &mut self,
+        targets: Range<usize>,
+        assignments: &'a [ast::Assignment],
+        manner: Manner,
+    ) -> Vec<Option<Field<'a>>> {
         self.enter(Clause::Write);
         let mut assigned = Vec::with_capacity(assignments.len());
         for assignment in assignments {
@@ -48,7 +53,11 @@ impl<'a> Analyzer<'a> {
             let first = assigned.len();
             assigned.extend(names.iter().map(|name| self.target_column(targets.clone(), name)));
             let is_tuple = matches!(assignment.target, AssignmentTarget::Tuple(_));
-            let value = if is_tuple { self.operand(&assignment.value) } else { self.expr(&assignment.value) };
+            let value = if is_tuple {
+                self.operand(&assignment.value)
+            } else {
+                self.expr(&assignment.value)
+            };
             let values = if is_tuple { value.parts() } else { Some(std::slice::from_ref(&value)) };
             match values.filter(|_| !names.iter().any(name_has_hole)) {
                 Some(values) if values.len() == names.len() => {
@@ -57,7 +66,11 @@ impl<'a> Analyzer<'a> {
                     }
                 }
                 Some(values) => {
-                    let message = format!("{} are set to {}", counted(names.len(), "column"), counted(values.len(), "value"));
+                    let message = format!(
+                        "{} are set to {}",
+                        counted(names.len(), "column"),
+                        counted(values.len(), "value")
+                    );
                     self.report(Rule::ValueCount, value.at, message).access = Access::Write;
                 }
                 None => {}
@@ -74,7 +87,11 @@ impl<'a> Analyzer<'a> {
     }
 
     /// A column that is written. None if it is unknown, or if only a field of it is written.
-    pub(super) fn target_column(&mut self, targets: Range<usize>, name: &'a ast::ObjectName) -> Option<Field<'a>> {
+    pub(super) fn target_column(
+        &mut self,
+        targets: Range<usize>,
+        name: &'a ast::ObjectName,
+    ) -> Option<Field<'a>> {
         let mut parts = name.0.iter().filter_map(ast::ObjectNamePart::as_ident);
         if name_has_hole(name) {
             return None;
@@ -102,7 +119,9 @@ impl<'a> Analyzer<'a> {
         let problems = self.analysis.problems.len();
         self.adapt_to_column(value, &target.value, Access::Write);
         if manner.ignores {
-            self.analysis.problems[problems..].iter_mut().for_each(|problem| problem.tolerated = true);
+            self.analysis.problems[problems..]
+                .iter_mut()
+                .for_each(|problem| problem.tolerated = true);
         }
         let Form::Column(stored @ Stored { column, .. }) = target.value.form else { return };
         if let (Form::Parameter(slot), true) = (&value.form, column.nullable) {
@@ -121,7 +140,8 @@ impl<'a> Analyzer<'a> {
         if generated {
             let message = format!("column `{name}` is generated, and cannot be written");
             self.report_write(Rule::GeneratedColumn, stored, at, message).tolerated =
-                self.rules.tolerates_generated && (manner.ignores || matches!(value.form, Form::Null));
+                self.rules.tolerates_generated
+                    && (manner.ignores || matches!(value.form, Form::Null));
         } else if takes_default && self.needs_value(stored, manner) {
             let message = format!("column `{name}` is required and has no default");
             self.report_write(Rule::MissingValue, stored, value.at, message);
@@ -148,7 +168,10 @@ impl<'a> Analyzer<'a> {
         let column = stored.column;
         // A domain can bring a default.
         let is_domain = || matches!(&column.ty, crate::model::Type::Sql(ty) if self.schema.types.contains_key(&*ty.name));
-        column.default.is_none() && column.generated.is_none() && self.is_required(stored, manner) && !is_domain()
+        column.default.is_none()
+            && column.generated.is_none()
+            && self.is_required(stored, manner)
+            && !is_domain()
     }
 
     fn is_required(&self, Stored { table, column }: Stored<'a>, manner: Manner) -> bool {
@@ -163,13 +186,19 @@ impl<'a> Analyzer<'a> {
     /// Whether a trigger, on the table or on a partition of it, sees a row before it is written.
     fn may_rewrite_rows(&self, table: &Table) -> bool {
         self.schema.triggers.iter().filter(|trigger| trigger.before_write).any(|trigger| {
-            let related = |other: &Table| !other.parents.is_empty() || table.parents.contains(&other.name);
-            self.same(&trigger.table, &table.name) || self.schema.table(&trigger.table).is_some_and(related)
+            let related =
+                |other: &Table| !other.parents.is_empty() || table.parents.contains(&other.name);
+            self.same(&trigger.table, &table.name)
+                || self.schema.table(&trigger.table).is_some_and(related)
         })
     }
 
     /// `RETURNING`, in the scope of a write whose target is `target`.
-    pub(super) fn returning(&mut self, target: usize, items: Option<&'a [ast::SelectItem]>) -> Shape<'a> {
+    pub(super) fn returning(
+        &mut self,
+        target: usize,
+        items: Option<&'a [ast::SelectItem]>,
+    ) -> Shape<'a> {
         let Some(items) = items else {
             // Missing text may hold the clause.
             let hole = self.statement.incomplete.then_some(super::scope::Doubt::Hole);
