@@ -8,6 +8,7 @@ pub mod config;
 pub mod directive;
 pub mod files;
 pub mod finding;
+pub mod lance;
 pub mod migrations;
 pub mod model;
 pub mod resolve;

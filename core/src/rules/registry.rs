@@ -41,6 +41,11 @@ rules! {
     // Rust around a statement
 
     // Lance filters and column names
+    InvalidFilter = "SL-QL-401", "invalid-filter", Error;
+    FilterType = "SL-QL-402", "filter-type", Error;
+    QuotedColumn = "SL-QL-403", "quoted-column", Error;
+    IgnoredFilterText = "SL-QL-404", "ignored-filter-text", Warning;
+    FilterPlaceholder = "SL-QL-405", "filter-placeholder", Error;
 
     // The checker's own input
     UnreadableFile = "SL-QL-901", "unreadable-file", Warning;

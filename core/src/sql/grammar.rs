@@ -46,7 +46,7 @@ impl Grammar {
 }
 
 /// Reads the rest of a chain of one associative operator into a tree of logarithmic height.
-fn balanced_chain(parser: &mut Parser, first: &Expr, precedence: u8) -> Parsed<Expr> {
+pub(crate) fn balanced_chain(parser: &mut Parser, first: &Expr, precedence: u8) -> Parsed<Expr> {
     let keyword = keyword_of(&parser.peek_token_ref().token);
     let op = if keyword == Keyword::AND { BinaryOperator::And } else { BinaryOperator::Or };
     let mut terms = vec![first.clone()];

@@ -15,7 +15,7 @@ pub const MAX_NESTING: usize = 32;
 /// of OR does not count: its tree is balanced.
 pub const MAX_CHAIN: usize = 128;
 
-pub(super) fn too_long() -> String {
+pub(crate) fn too_long() -> String {
     format!("it is longer than the limit of {MAX_STATEMENT_BYTES} bytes")
 }
 

@@ -32,6 +32,11 @@ pub use beside::Traversal;
 pub use ddl::Ddl;
 pub use limits::{MAX_CHAIN, MAX_NESTING, MAX_STATEMENT_BYTES};
 pub use types::type_of;
+pub(crate) use {
+    grammar::balanced_chain,
+    limits::too_long,
+    query::{reason_of, with_stack},
+};
 
 use crate::model::Dialect;
 use crate::source::Span;

@@ -54,6 +54,14 @@ pub(super) fn parse(dialect: Dialect, tokens: Vec<TokenWithSpan>) -> Result<Quer
             later.into_iter().map(|clause| upsert(dialect, clause)).collect::<Result<_, _>>()?;
         Ok(Query { tree: with_retries(dialect, tokens)?, upserts, traversals, gained_hole })
     };
+    with_stack(tokens, read)
+}
+
+/// Runs a parser on a stack that is large enough for `tokens`, unless they are past the limits.
+pub(crate) fn with_stack<T: Send>(
+    tokens: Vec<TokenWithSpan>,
+    read: impl FnOnce(Vec<TokenWithSpan>) -> Result<T, String> + Send,
+) -> Result<T, String> {
     if limits::load(&tokens)? <= LIGHT_LOAD {
         return read(tokens);
     }
@@ -96,18 +104,22 @@ fn attempt(dialect: Dialect, tokens: Vec<TokenWithSpan>) -> Result<Box<ast::Stat
         other => parser.expected_ref("the end of the statement", other),
     });
     parsed.map_err(|error| {
-        let message = match error {
-            ParserError::ParserError(message) | ParserError::TokenizerError(message) => message,
-            ParserError::RecursionLimitExceeded => limits::too_deep(),
-        };
-        let (reason, column) =
-            message.rsplit_once(" at Line: 1, Column: ").unwrap_or((&message, ""));
-        Failure {
-            reason: reason.replacen("Expected:", "expected", 1).replacen("found:", "found", 1),
-            offset: column.parse::<usize>().map_or(usize::MAX, |column| column.saturating_sub(1)),
-            tokens: parser.into_tokens(),
-        }
+        let (reason, offset) = reason_of(error);
+        Failure { reason, offset, tokens: parser.into_tokens() }
     })
+}
+
+/// What the parser has to say, and at which byte. The end of the text is `usize::MAX`.
+pub(crate) fn reason_of(error: ParserError) -> (String, usize) {
+    let message = match error {
+        ParserError::ParserError(message) | ParserError::TokenizerError(message) => message,
+        ParserError::RecursionLimitExceeded => limits::too_deep(),
+    };
+    let (reason, column) = message.rsplit_once(" at Line: 1, Column: ").unwrap_or((&message, ""));
+    (
+        reason.replacen("Expected:", "expected", 1).replacen("found:", "found", 1),
+        column.parse::<usize>().map_or(usize::MAX, |column| column.saturating_sub(1)),
+    )
 }
 
 /// Parses an ON CONFLICT clause that stands alone.

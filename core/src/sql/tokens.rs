@@ -8,7 +8,7 @@ use crate::model::Dialect;
 use crate::source::Span;
 
 /// Every span is on line 1, with a byte offset as its column, so no table is needed to map it back.
-pub(super) fn span_of(bytes: Span) -> tokenizer::Span {
+pub(crate) fn span_of(bytes: Span) -> tokenizer::Span {
     let at = |offset: usize| Location::new(1, offset as u64 + 1);
     tokenizer::Span::new(at(bytes.start), at(bytes.end))
 }
@@ -32,7 +32,7 @@ pub(crate) fn tokenize(dialect: Dialect, text: &str, start: usize) -> Vec<TokenW
 }
 
 /// The tokens of `sql`, which no file holds, all placed at `span`.
-pub(super) fn invented(sql: &str, span: tokenizer::Span) -> Vec<TokenWithSpan> {
+pub(crate) fn invented(sql: &str, span: tokenizer::Span) -> Vec<TokenWithSpan> {
     let mut tokens = tokenize(Dialect::Postgres, sql, 0);
     tokens.iter_mut().for_each(|token| token.span = span);
     tokens
@@ -89,7 +89,7 @@ impl Tokens for [TokenWithSpan] {
     }
 }
 
-pub(super) fn keyword_of(token: &Token) -> Keyword {
+pub(crate) fn keyword_of(token: &Token) -> Keyword {
     match token {
         Token::Word(word) => word.keyword,
         _ => Keyword::NoKeyword,
@@ -97,7 +97,7 @@ pub(super) fn keyword_of(token: &Token) -> Keyword {
 }
 
 /// Whether an operator, and not an operand, is what may follow.
-pub(super) fn ends_operand(token: &Token) -> bool {
+pub(crate) fn ends_operand(token: &Token) -> bool {
     use Keyword::*;
     match token {
         #[rustfmt::skip]

@@ -1,0 +1,155 @@
+//! Finds a column or a struct's member by name, and words the problem where there is none.
+
+use crate::analyze::{Access, Analysis, Object, Problem, Reference};
+use crate::model::{Column, Fate, Schema, Table, Type};
+use crate::rules::Rule;
+use crate::source::Span;
+use crate::sql::HOLE;
+use crate::suggest::closest;
+
+/// Columns that every scan can name.
+const SYSTEM: [&str; 5] =
+    ["_rowid", "_rowaddr", "_rowoffset", "_row_created_at_version", "_row_last_updated_at_version"];
+
+/// Columns that a vector, full-text or hybrid search adds.
+const SCORES: [&str; 5] = ["_distance", "_score", "_relevance_score", "_doc_index", "query_index"];
+
+/// How a name is matched.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Case {
+    Exact,
+    /// An exact match comes first.
+    Any,
+}
+
+/// Whether the query around a name is a search.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Search {
+    #[default]
+    Possible,
+    Absent,
+}
+
+/// The names of one table, and what was found out about their uses.
+pub(super) struct Names<'a> {
+    pub schema: &'a Schema,
+    pub table: &'a Table,
+    pub search: Search,
+    pub access: Access,
+    pub analysis: Analysis,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(schema: &'a Schema, table: &'a Table) -> Self {
+        let (search, access) = (Search::Possible, Access::Read);
+        Self { schema, table, search, access, analysis: Analysis::default() }
+    }
+
+    pub fn find(&self, name: &str, case: Case) -> Option<&'a Column> {
+        let columns = || self.table.columns.iter();
+        let folded =
+            || columns().find(|it| case == Case::Any && it.name.eq_ignore_ascii_case(name));
+        columns().find(|column| column.name == name).or_else(folded)
+    }
+
+    pub fn object(&self, column: &str) -> Object {
+        Object { table: self.table.name.clone(), column: Some(column.to_owned()) }
+    }
+
+    /// Records the use of a column. Gives its stored name and type, unless it is missing or in doubt.
+    pub fn column(&mut self, name: &str, case: Case, span: Span) -> Option<(&'a str, &'a Type)> {
+        if name.contains(HOLE) {
+            return None;
+        }
+        let doubt = self.schema.doubt_about_column(self.table, name);
+        if let Some(column) = self.find(name, case) {
+            let (object, access) = (self.object(&column.name), self.access);
+            self.analysis.references.push(Reference { object, access, span, implicit: false });
+            return Some((&column.name, &column.ty));
+        }
+        let is = |own: &&str| *own == name || (case == Case::Any && own.eq_ignore_ascii_case(name));
+        if let Some(system) = SYSTEM.into_iter().find(is) {
+            return Some((system, &Type::UInt64));
+        }
+        let score = SCORES.into_iter().position(|own| is(&own));
+        if let Some(index) = score.filter(|_| self.search == Search::Possible) {
+            return Some((SCORES[index], if index < 3 { &Type::Float32 } else { &Type::Unknown }));
+        }
+        if let Some(reason) = doubt {
+            self.gap(format!("some columns of `{}` are uncertain: {reason}", self.table.name));
+        } else if let Some(problem) = Some(self.missing(name, span)).filter(|_| score.is_some()) {
+            problem.help = Some("only a vector or full-text search has that column".to_owned());
+        }
+        None
+    }
+
+    /// Reports that the table has no such column.
+    pub fn missing(&mut self, name: &str, span: Span) -> &mut Problem {
+        let (schema, table) = (self.schema, self.table);
+        let removal = schema.removal(&table.name, Some(name));
+        let renamed = removal.and_then(|removal| match &removal.fate {
+            Fate::Renamed(new) => Some(new),
+            Fate::Dropped => None,
+        });
+        let near = || closest(name, table.columns.iter().map(|column| &*column.name));
+        let help = match renamed {
+            Some(new) => Some(format!("it was renamed to `{new}`")),
+            None => {
+                near().filter(|_| removal.is_none()).map(|near| format!("did you mean `{near}`?"))
+            }
+        };
+        let is_plain =
+            |new: &&String| new.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let replacement = renamed.filter(is_plain).filter(|_| span.len() == name.len()).cloned();
+        let object = Some(self.object(name));
+        let message = format!("table `{}` has no column `{name}`", table.name);
+        let problem = self.report(Rule::UnknownColumn, span, message);
+        problem.cause = removal.map(|removal| removal.cause.clone());
+        (problem.object, problem.help, problem.replacement) = (object, help, replacement);
+        problem
+    }
+
+    /// The type of the member `name` of `owner`, which is the value at `path`.
+    pub fn member<'t>(&mut self, path: &str, owner: &'t Type, name: &str, span: Span) -> &'t Type {
+        let fields = match owner {
+            _ if name.contains(HOLE) => return &Type::Unknown,
+            Type::Unknown | Type::Sql(_) | Type::Blob => return &Type::Unknown,
+            Type::Struct(fields) => &fields[..],
+            _ => &[],
+        };
+        if let Some(field) = fields.iter().find(|field| field.name == name) {
+            return &field.ty;
+        }
+        let near = closest(name, fields.iter().map(|field| &*field.name));
+        let object = Some(self.object(&format!("{path}.{name}")));
+        let problem =
+            self.report(Rule::UnknownColumn, span, format!("`{path}` has no field `{name}`"));
+        (problem.object, problem.help) =
+            (object, near.map(|near| format!("did you mean `{near}`?")));
+        &Type::Unknown
+    }
+
+    pub fn report(&mut self, rule: Rule, span: Span, message: String) -> &mut Problem {
+        self.analysis.problems.push_mut(Problem {
+            rule,
+            message,
+            span,
+            object: None,
+            access: self.access,
+            cause: None,
+            help: None,
+            replacement: None,
+            tolerated: false,
+        })
+    }
+
+    pub fn gap(&mut self, reason: impl Into<String>) {
+        self.analysis.gap.get_or_insert_with(|| reason.into());
+    }
+
+    pub fn finish(mut self) -> Analysis {
+        self.analysis.problems.sort_by_key(|problem| (problem.span.start, problem.rule));
+        self.analysis.problems.dedup_by(|a, b| a.span == b.span && a.rule == b.rule);
+        self.analysis
+    }
+}
