@@ -68,7 +68,11 @@ pub(super) fn group(mut units: Vec<Unit>, workspace: &Workspace) -> Vec<Group> {
     });
     let mut groups: Vec<Group> = Vec::new();
     for unit in units {
+        // Where Rust runs among a folder's migrations is unknown, so it may only add to them.
+        let adds = unit.kind != UnitKind::Rust
+            || unit.effects().iter().any(|effects| !effects.additions.is_empty());
         match place(&unit, &groups, workspace) {
+            Place::In(index) if !adds && groups[index].units[0].kind == UnitKind::Folder => {}
             Place::In(index) => groups[index].add(unit),
             Place::Alone => {
                 let mut group = Group { units: Vec::new(), tables: BTreeSet::new() };

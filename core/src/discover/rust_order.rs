@@ -17,12 +17,18 @@ enum Event {
     Call(usize),
 }
 
+/// By token, and then by order: a loop runs several steps from one token.
+type Events = BTreeMap<(usize, usize), Event>;
+
 /// The steps of one file. DDL stands where its function or constant is mentioned.
 pub(super) fn steps(syntax: &Syntax, candidates: &[&Candidate<'_>], path: &str) -> Vec<Step> {
     let scope_of = |at: usize| syntax.scope(at).map_or(usize::MAX, |item| item.name);
-    let mut events: BTreeMap<usize, BTreeMap<usize, Event>> = BTreeMap::new();
+    let mut events: BTreeMap<usize, Events> = BTreeMap::new();
     for (index, candidate) in candidates.iter().enumerate() {
-        events.entry(scope_of(candidate.at)).or_default().insert(candidate.at, Event::Run(index));
+        events
+            .entry(scope_of(candidate.at))
+            .or_default()
+            .insert((candidate.at, index), Event::Run(index));
     }
     let mut called = BTreeSet::new();
     let mut pending: Vec<usize> =
@@ -38,7 +44,7 @@ pub(super) fn steps(syntax: &Syntax, candidates: &[&Candidate<'_>], path: &str) 
             if !events.contains_key(&caller.name) {
                 pending.push(caller.name);
             }
-            events.entry(caller.name).or_default().insert(at, Event::Call(name));
+            events.entry(caller.name).or_default().insert((at, 0), Event::Call(name));
             called.insert(name);
         }
     }
@@ -58,7 +64,7 @@ pub(super) fn steps(syntax: &Syntax, candidates: &[&Candidate<'_>], path: &str) 
 }
 
 fn visit(
-    events: &BTreeMap<usize, BTreeMap<usize, Event>>,
+    events: &BTreeMap<usize, Events>,
     name: usize,
     stack: &mut Vec<usize>,
     order: &mut Vec<usize>,

@@ -169,8 +169,9 @@ fn keep_forward<'a>(
             [&*found.scope.name, callee, field, file].into_iter().any(words::says_undo);
         // `migration!(1, "up", "down")`, or a pair of up and down.
         let is_second = kept.last().is_some_and(|first| {
-            let is_pair =
-                open.is_some_and(|open| syntax.is(open, b'(')) && syntax.parent(first.at) == open;
+            let is_pair = open.is_some_and(|open| syntax.is(open, b'('))
+                && syntax.parent(first.at) == open
+                && first.at != candidate.at;
             is_pair && (words::says_upgrade(callee) || effects.reverses(&first.effects))
         });
         let is_upgrade = is_upgrade_file
@@ -187,7 +188,7 @@ fn keep_forward<'a>(
             && !is_second
             && !is_teardown
             && !is_passing
-            && (is_upgrade || !effects.is_dynamic())
+            && (!effects.is_dynamic() || (is_upgrade && !effects.additions.is_empty()))
         {
             kept.push(candidate);
         }

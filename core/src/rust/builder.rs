@@ -4,6 +4,7 @@ use super::bindings::Local;
 use super::eval::{Evaluator, Expression};
 use super::syntax::{Syntax, Tokens};
 use crate::shape::{self, Shape};
+use crate::sql::HOLE;
 use crate::text::Text;
 
 /// Methods that leave a string or builder as it is.
@@ -62,8 +63,15 @@ impl<'a> Evaluator<'a> {
         if !local.is_mutable {
             return (text, false);
         }
-        let mut is_replaced = false;
+        let (mut is_replaced, mut done) = (false, 0);
         for at in syntax.uses(local).take_while(|&at| at < until).take(512) {
+            // A closure that is given to the builder may call its parameter by the same name.
+            if at < done {
+                continue;
+            }
+            if syntax.is(at + 1, b'.') {
+                done = syntax.next(at + 3);
+            }
             let is_extended =
                 |rest: Tokens| syntax.source.text[syntax.span_of(&rest)].contains(syntax.text(at));
             if syntax.is_assignment(at + 1) && !is_extended(at + 2..syntax.statement(at).end) {
@@ -73,6 +81,9 @@ impl<'a> Evaluator<'a> {
             let Some(addition) = self.addition(place, at) else { continue };
             let repeats_well = || shape::of(addition.as_str()) == Some(Shape::Clause);
             match self.runs(syntax, at, local) {
+                Runs::Always if addition.as_str().trim().chars().eq([HOLE]) => {
+                    push_gap(&mut text, syntax, at)
+                }
                 Runs::Always => text.append(addition),
                 Runs::Repeatedly if self.choice.is_some() && repeats_well() => {
                     text.append(addition)
@@ -119,6 +130,19 @@ impl<'a> Evaluator<'a> {
                     text.append(self.expression(&place.with(syntax.arguments(open).pop()?)))
                 }
                 "push_bind" => text.push_decoded("?", &syntax.source, syntax.span(dot + 1)),
+                "push_values" | "push_tuples" => match bound_row(syntax, open) {
+                    Some(row) if method == "push_values" => text.push_decoded(
+                        &format!(" VALUES ({row}) "),
+                        &syntax.source,
+                        syntax.span(dot + 1),
+                    ),
+                    Some(row) => text.push_decoded(
+                        &format!(" (({row})) "),
+                        &syntax.source,
+                        syntax.span(dot + 1),
+                    ),
+                    None => push_gap(&mut text, syntax, dot + 1),
+                },
                 _ if READS.contains(&method) || method.starts_with("build") => break,
                 _ => push_gap(&mut text, syntax, dot + 1),
             }
@@ -154,9 +178,23 @@ impl<'a> Evaluator<'a> {
     }
 }
 
+/// The placeholders of each row, where the closure in the arguments at `open` only binds values,
+/// one after the other.
+fn bound_row(syntax: &Syntax, open: usize) -> Option<String> {
+    let closure = syntax.level(syntax.inside(open)).filter(|&at| syntax.is(at, b'|')).last()? + 1;
+    let body =
+        if syntax.is(closure, b'{') { syntax.inside(closure) } else { closure..syntax.mate(open) };
+    let pushes: Vec<usize> =
+        body.clone().filter(|&at| syntax.text(at).starts_with("push")).collect();
+    let is_plain = |&at: &usize| {
+        syntax.is_word(at, "push_bind") && syntax.parent(at) == syntax.parent(body.start)
+    };
+    (!pushes.is_empty() && pushes.iter().all(is_plain)).then(|| vec!["?"; pushes.len()].join(", "))
+}
+
 /// Adds a hole that stands apart from the words around it.
 pub(super) fn push_gap(text: &mut Text, syntax: &Syntax, at: usize) {
-    if !text.as_str().trim_end().ends_with(crate::sql::HOLE) {
+    if !text.as_str().trim_end().ends_with(HOLE) {
         text.push_decoded(" ", &syntax.source, syntax.span(at));
         text.push_hole(&syntax.source, syntax.span(at));
         text.push_decoded(" ", &syntax.source, syntax.span(at));

@@ -16,6 +16,9 @@ const MAX_STEPS: usize = 4096;
 /// The longest string that is put together, in bytes.
 const MAX_LENGTH: usize = 4 << 20;
 
+/// How many ways through its conditions and loops a string is followed.
+pub(super) const MAX_VARIANTS: usize = 48;
+
 /// Methods that give their receiver's text.
 const SAME_TEXT: &[&str] = &[
     "to_string",
@@ -99,7 +102,6 @@ impl<'a> Evaluator<'a> {
 
     /// What `evaluate` gives for certain, and with its conditions decided.
     pub(super) fn all_values(&mut self, evaluate: impl Fn(&mut Self) -> Text) -> (Text, Vec<Text>) {
-        const MAX_VARIANTS: usize = 12;
         self.choices = 0;
         let certain = self.run(None, &evaluate);
         let mut variants = Vec::new();
@@ -274,11 +276,10 @@ impl<'a> Evaluator<'a> {
             }
             return match self.syntax(place.file).local(name, at) {
                 Some(local) => self.variable(place, &local, at),
-                None => place
-                    .arguments
-                    .iter()
-                    .find(|(parameter, _)| *parameter == name)
-                    .map(|(_, value)| self.expression(value)),
+                None => match place.arguments.iter().find(|(parameter, _)| *parameter == name) {
+                    Some((_, value)) => Some(self.expression(value)),
+                    None => self.loop_variable(place, name),
+                },
             };
         }
         let (file, constant) =

@@ -36,9 +36,10 @@ pub(crate) fn find_sql(code: &Code, files: &dyn Files, workspace: &Workspace) ->
         (0..code.files.len()).into_par_iter().map(search).unzip();
     let inlined: HashSet<(usize, usize)> = inlined.into_iter().flatten().collect();
     let mut found: Vec<Found> = found.into_iter().flatten().collect();
-    for found in
-        found.iter_mut().filter(|found| found.role != Role::Executed && !inlined.is_empty())
-    {
+    // A macro's own statement is whole only where the macro is called.
+    let is_part =
+        |found: &&mut Found| found.role != Role::Executed || found.text.as_str().contains(HOLE);
+    for found in found.iter_mut().filter(|found| !inlined.is_empty() && is_part(found)) {
         if found
             .site
             .as_ref()
@@ -261,7 +262,8 @@ impl<'a> Finder<'a> {
         let is_test = file.is_test_at(tokens.start);
         let quote =
             tokens.clone().find(|&at| syntax.kind(at) == Some(Kind::Str)).unwrap_or(tokens.start);
-        self.found.push(Found {
+        let is_definition = shape::of(text.as_str()) == Some(Shape::Definition);
+        let found = Found {
             variants: variants.into_iter().map(format::open_template).collect(),
             scope: scope.unwrap_or_default(),
             role: role::of(syntax, &tokens),
@@ -269,7 +271,21 @@ impl<'a> Finder<'a> {
             expects_failure: is_test && role::expects_failure(syntax, &tokens),
             site: Some(Site { file: self.file, tokens }),
             ..Found::new(format::open_template(text), file.source.clone(), syntax.span(quote).start)
-        });
+        };
+        // DDL in a loop runs once for each value.
+        if is_definition
+            && (1..eval::MAX_VARIANTS).contains(&found.variants.len())
+            && found.text.as_str().contains(HOLE)
+        {
+            let each = found.variants.iter().map(|text| Found {
+                text: text.clone(),
+                variants: Vec::new(),
+                ..found.clone()
+            });
+            self.found.extend(each);
+        } else {
+            self.found.push(found);
+        }
         true
     }
 }

@@ -4,6 +4,18 @@ use super::lex::Kind;
 use super::syntax::{Syntax, Tokens};
 use crate::words;
 
+/// Modules that are for tests by their name, even where they are built for other crates' sake.
+const TEST_MODULES: &[&str] = &[
+    "test",
+    "tests",
+    "testing",
+    "test_utils",
+    "test_util",
+    "testutil",
+    "test_helpers",
+    "test_support",
+];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ItemKind {
     Function,
@@ -66,7 +78,7 @@ pub(super) fn find(syntax: &Syntax) -> Vec<Item> {
         while open.pop_if(|&mut index| items[index].tokens.end <= at).is_some() {}
         item.parent = open.last().copied();
         item.is_test = item.parent.is_some_and(|index| items[index].is_test)
-            || (kind == ItemKind::Module && matches!(syntax.text(item.name), "test" | "tests"))
+            || (kind == ItemKind::Module && TEST_MODULES.contains(&syntax.text(item.name)))
             || item.attributes(syntax).any(|attribute| marks_test(syntax, attribute));
         open.push(items.len());
         items.push(item);

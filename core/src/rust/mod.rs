@@ -13,6 +13,7 @@ mod guards;
 mod items;
 mod lex;
 mod literal;
+mod loops;
 mod macros;
 mod modules;
 mod role;

@@ -195,9 +195,9 @@ impl Syntax {
                 None => match self
                     .before(name)
                     .take(256)
-                    .find(|&at| self.skip_turbofish(at) == name - 2)
+                    .find(|&at| at < name - 2 && self.skip_turbofish(at) == name - 2)
                 {
-                    Some(at) if at > 0 && at < name - 2 => at - 1,
+                    Some(at) if at > 0 => at - 1,
                     _ => return name,
                 },
             };
