@@ -104,7 +104,8 @@ impl<'a> Finder<'a> {
             }
             let is_found = at >= done && self.take(at, tokens.clone());
             if is_found {
-                done = tokens.end;
+                let site = self.found.last().and_then(|found| found.site.as_ref());
+                done = site.map_or(0, |site| site.tokens.end).max(tokens.end);
             }
             let stands_alone = shape == Some(Shape::Statement) || shape == Some(Shape::Definition);
             if stands_alone
