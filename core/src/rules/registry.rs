@@ -32,6 +32,21 @@ rules! {
     // Statements
     UnknownTable = "SL-QL-101", "unknown-table", Error;
     UnknownColumn = "SL-QL-102", "unknown-column", Error;
+    AmbiguousColumn = "SL-QL-103", "ambiguous-column", Error;
+    ValueCount = "SL-QL-104", "value-count", Error;
+    MissingValue = "SL-QL-105", "missing-value", Error;
+    NullValue = "SL-QL-106", "null-value", Error;
+    GeneratedColumn = "SL-QL-107", "generated-column", Error;
+    UnknownLabel = "SL-QL-108", "unknown-label", Error;
+    ConflictTarget = "SL-QL-109", "conflict-target", Error;
+    UngroupedColumn = "SL-QL-110", "ungrouped-column", Error;
+    TypeMismatch = "SL-QL-111", "type-mismatch", Error;
+    QuotedString = "SL-QL-112", "quoted-string", Warning;
+    DuplicateName = "SL-QL-113", "duplicate-name", Error;
+    InvalidOrder = "SL-QL-114", "invalid-order", Error;
+    MisplacedAggregate = "SL-QL-115", "misplaced-aggregate", Error;
+    UnknownWindow = "SL-QL-116", "unknown-window", Error;
+    ReadOnlyTable = "SL-QL-117", "read-only-table", Error;
 
     // Views, triggers and functions
     BrokenView = "SL-QL-201", "broken-view", Error;

@@ -1,0 +1,387 @@
+//! How the engines differ: one table of rules a dialect.
+//!
+//! Where versions of an engine disagree, or MySQL and MariaDB do, the rule is the lenient one.
+
+use std::sync::LazyLock;
+
+use super::catalog::Catalog;
+use super::scope::Clause;
+use super::signatures::Signatures;
+use crate::model::Dialect;
+
+pub(super) struct Rules {
+    /// Clauses whose expressions can use an alias of the select list where no column has the name.
+    pub aliases_in: &'static [Clause],
+    /// Clauses whose subqueries can, in addition.
+    pub aliases_under: &'static [Clause],
+    /// Clauses where a name that several tables have means the one in the select list.
+    pub outputs_decide_in: &'static [Clause],
+    /// `ORDER BY id` means the selected `t.id`, and is ambiguous if two different ones are selected.
+    pub orders_by_column_names: bool,
+    pub compound_order: CompoundOrder,
+    /// Under `SELECT DISTINCT`, only what is selected can be ordered by.
+    pub distinct_limits_order: bool,
+    /// A column outside aggregates must be grouped.
+    pub checks_grouping: bool,
+
+    /// A comma joins like `JOIN`, and `ON` and the arguments of table functions see all of `FROM`.
+    pub flat_from: bool,
+    /// `*` starts with the columns of `USING`, each of which must be unique on its side.
+    pub merges_using: bool,
+    /// Two tables of one `FROM` cannot have one name.
+    pub unique_aliases: bool,
+    /// `t.c` goes on to an outer `t` when the nearest has no `c`.
+    pub qualifier_falls_through: bool,
+    /// A table's name is a value: its row.
+    pub whole_rows: bool,
+    pub duplicates: Duplicates,
+    /// A list of column aliases may be shorter than the query.
+    pub partial_aliases: bool,
+    /// Every `WITH` is recursive, and a CTE or named window is only looked at where it is used.
+    pub lazy_definitions: bool,
+    /// A view's names are resolved each time that it is read.
+    pub late_views: bool,
+    pub namespaces: Namespaces,
+    /// How the names of sequences, which can be read as tables, end by default.
+    pub sequence_suffix: Option<&'static str>,
+    /// A double-quoted name that matches no column is a string.
+    pub quoted_strings: bool,
+    /// Words that are values without parentheses.
+    pub value_words: &'static [&'static str],
+    pub system_columns: SystemColumns,
+    pub naming: Naming,
+    /// What the columns of `VALUES` are called, before their number, and the first number.
+    pub values_columns: Option<(&'static str, usize)>,
+    pub quote: char,
+
+    /// An `INSERT` without a column list may give fewer values than there are columns.
+    pub short_inserts: bool,
+    /// `VALUES ()` is a row of defaults, and `VALUES` can name the target's columns.
+    pub values_see_target: bool,
+    /// An `INSERT` without a column list gives no value for a generated column.
+    pub skips_generated: bool,
+    /// A column can be listed twice in an `INSERT`.
+    pub repeated_inserts: bool,
+    /// A column can be assigned twice in one `SET`.
+    pub repeated_assignments: bool,
+    /// Writing to a generated column is ignored with a warning, as on MariaDB.
+    pub tolerates_generated: bool,
+    /// `SET a.b` is column `b` of table `a`, rather than field `b` of column `a`.
+    pub qualified_assignments: bool,
+    /// NULL in a counter column stands for its next value.
+    pub null_counts: bool,
+    /// Types whose columns need no value though they are required and have no default.
+    pub self_filling: &'static [&'static str],
+    /// An unqualified name in `DO UPDATE` could mean `excluded` too.
+    pub excluded_is_ambiguous: bool,
+    /// `RETURNING` sees the target alone, and not by its alias.
+    pub returning_target_only: bool,
+    /// Qualifiers for the target's row in `RETURNING`.
+    pub returning_rows: &'static [&'static str],
+    /// A view can be written without a trigger.
+    pub updatable_views: bool,
+    /// `DELETE FROM a USING a JOIN b` names its target again after `USING`.
+    pub using_lists_targets: bool,
+
+    /// Values of unrelated types are refused instead of converted.
+    pub strict_types: bool,
+    /// A cast never makes NULL of a value.
+    pub total_casts: bool,
+    pub types: Types,
+    pub signatures: &'static LazyLock<Signatures>,
+    pub catalog: &'static LazyLock<Catalog>,
+}
+
+/// What `ORDER BY` can name after `UNION`, `INTERSECT` or `EXCEPT`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum CompoundOrder {
+    ResultNames,
+    ResultExpressions,
+    /// Whatever one of the selects has in its list.
+    AnySelect,
+}
+
+/// What becomes of two columns of one name in a subquery.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Duplicates {
+    Ambiguous,
+    /// The second is `name:1`.
+    Numbered,
+    Refused,
+}
+
+/// What stands before the dot in a table's name.
+#[derive(Clone, Copy)]
+pub(super) enum Namespaces {
+    /// Schemas, which migrations create. Tables in these ones are stored under their bare names.
+    Schemas(&'static [&'static str]),
+    /// Databases, which are attached at run time, except for these.
+    Databases(&'static [&'static str]),
+}
+
+/// Columns that tables have without declaring them.
+pub(super) struct SystemColumns {
+    /// Names and types.
+    pub columns: &'static [(&'static str, &'static str)],
+    /// They are names for the row's key, can be written, and in some builds subqueries have them.
+    pub rowid: bool,
+}
+
+/// What a result column without an alias is called.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    /// After its function, type or keyword.
+    Derived,
+    /// Its text, or a column's declared name.
+    Declared,
+    /// Its text, or a column's name as it is written.
+    Written,
+}
+
+pub(super) struct Types {
+    pub boolean: &'static str,
+    pub text: &'static str,
+    pub bytes: &'static str,
+    /// For a literal that fits 32 bits, one that fits 64, and one with a fraction.
+    pub numbers: [&'static str; 3],
+    /// Each type converts by itself to those after it.
+    pub widening: &'static [&'static [&'static str]],
+    /// Words of `CAST` that are not the name of the type that results.
+    pub casts: &'static [(&'static str, &'static str)],
+    /// The type that a declared one behaves as.
+    pub kin: fn(&str) -> &str,
+}
+
+impl Rules {
+    pub(super) fn of(dialect: Dialect) -> &'static Self {
+        match dialect {
+            Dialect::Postgres | Dialect::Lance => &POSTGRES,
+            Dialect::Sqlite => &SQLITE,
+            Dialect::Mysql => &MYSQL,
+        }
+    }
+}
+
+macro_rules! data {
+    ($kind:ident, $file:literal) => {{
+        static DATA: LazyLock<$kind> =
+            LazyLock::new(|| $kind::read(include_str!(concat!("data/", $file))));
+        &DATA
+    }};
+}
+
+static POSTGRES: Rules = Rules {
+    aliases_in: &[],
+    aliases_under: &[],
+    outputs_decide_in: &[],
+    orders_by_column_names: true,
+    compound_order: CompoundOrder::ResultNames,
+    distinct_limits_order: true,
+    checks_grouping: true,
+
+    flat_from: false,
+    merges_using: true,
+    unique_aliases: true,
+    qualifier_falls_through: false,
+    whole_rows: true,
+    duplicates: Duplicates::Ambiguous,
+    partial_aliases: true,
+    lazy_definitions: false,
+    late_views: false,
+    namespaces: Namespaces::Schemas(&["public", "pg_temp"]),
+    sequence_suffix: Some("_seq"),
+    quoted_strings: false,
+    value_words: &["current_role", "current_schema", "current_user", "system_user"],
+    system_columns: SystemColumns {
+        columns: &[
+            ("ctid", "tid"),
+            ("xmin", "xid"),
+            ("xmax", "xid"),
+            ("cmin", "cid"),
+            ("cmax", "cid"),
+            ("tableoid", "oid"),
+        ],
+        rowid: false,
+    },
+    naming: Naming::Derived,
+    values_columns: Some(("column", 1)),
+    quote: '"',
+
+    short_inserts: true,
+    values_see_target: false,
+    skips_generated: false,
+    repeated_inserts: false,
+    repeated_assignments: false,
+    tolerates_generated: false,
+    qualified_assignments: false,
+    null_counts: false,
+    self_filling: &[],
+    excluded_is_ambiguous: true,
+    returning_target_only: false,
+    returning_rows: &["old", "new"],
+    updatable_views: true,
+    using_lists_targets: false,
+
+    strict_types: true,
+    total_casts: true,
+    types: Types {
+        boolean: "bool",
+        text: "text",
+        bytes: "bit",
+        numbers: ["int4", "int8", "numeric"],
+        widening: &[
+            &["int2", "int4", "int8", "numeric", "float4", "float8"],
+            &["date", "timestamp", "timestamptz"],
+            &["time", "timetz"],
+            &["time", "interval"],
+            &["varchar", "bpchar", "text", "name"],
+            &["name", "text", "bpchar", "varchar"],
+            &["cidr", "inet"],
+        ],
+        casts: &[],
+        kin: |name| name,
+    },
+    signatures: data!(Signatures, "postgres.functions"),
+    catalog: data!(Catalog, "postgres.catalog"),
+};
+
+static SQLITE: Rules = Rules {
+    aliases_in: &[Clause::On, Clause::Where, Clause::GroupBy, Clause::Having, Clause::OrderBy],
+    aliases_under: &[],
+    outputs_decide_in: &[],
+    orders_by_column_names: false,
+    compound_order: CompoundOrder::AnySelect,
+    distinct_limits_order: false,
+    checks_grouping: false,
+
+    flat_from: true,
+    merges_using: false,
+    unique_aliases: false,
+    qualifier_falls_through: true,
+    whole_rows: false,
+    duplicates: Duplicates::Numbered,
+    partial_aliases: false,
+    lazy_definitions: true,
+    late_views: true,
+    namespaces: Namespaces::Databases(&["main", "temp"]),
+    sequence_suffix: None,
+    quoted_strings: true,
+    value_words: &[],
+    system_columns: SystemColumns {
+        columns: &[("rowid", "integer"), ("oid", "integer"), ("_rowid_", "integer")],
+        rowid: true,
+    },
+    naming: Naming::Declared,
+    values_columns: Some(("column", 1)),
+    quote: '"',
+
+    short_inserts: false,
+    values_see_target: false,
+    skips_generated: true,
+    repeated_inserts: true,
+    repeated_assignments: true,
+    tolerates_generated: false,
+    qualified_assignments: false,
+    null_counts: true,
+    self_filling: &[],
+    excluded_is_ambiguous: false,
+    returning_target_only: true,
+    returning_rows: &[],
+    updatable_views: false,
+    using_lists_targets: false,
+
+    strict_types: false,
+    total_casts: true,
+    types: Types {
+        boolean: "boolean",
+        text: "text",
+        bytes: "blob",
+        numbers: ["integer", "integer", "real"],
+        widening: &[&["integer", "real"]],
+        casts: &[],
+        kin: affinity,
+    },
+    signatures: data!(Signatures, "sqlite.functions"),
+    catalog: data!(Catalog, "sqlite.catalog"),
+};
+
+static MYSQL: Rules = Rules {
+    aliases_in: &[Clause::GroupBy, Clause::Having, Clause::Window, Clause::OrderBy],
+    aliases_under: &[Clause::Select],
+    outputs_decide_in: &[Clause::GroupBy, Clause::Having, Clause::Window, Clause::OrderBy],
+    orders_by_column_names: true,
+    compound_order: CompoundOrder::ResultExpressions,
+    distinct_limits_order: false,
+    checks_grouping: false,
+
+    flat_from: false,
+    merges_using: true,
+    unique_aliases: true,
+    qualifier_falls_through: true,
+    whole_rows: false,
+    duplicates: Duplicates::Refused,
+    partial_aliases: false,
+    lazy_definitions: false,
+    late_views: true,
+    namespaces: Namespaces::Databases(&[]),
+    sequence_suffix: None,
+    quoted_strings: false,
+    value_words: &["current_role", "current_user", "utc_date", "utc_time", "utc_timestamp"],
+    system_columns: SystemColumns { columns: &[("_rowid", "bigint")], rowid: true },
+    naming: Naming::Written,
+    values_columns: None,
+    quote: '`',
+
+    short_inserts: false,
+    values_see_target: true,
+    skips_generated: false,
+    repeated_inserts: false,
+    repeated_assignments: true,
+    tolerates_generated: true,
+    qualified_assignments: true,
+    null_counts: true,
+    self_filling: &["enum", "timestamp"],
+    excluded_is_ambiguous: false,
+    returning_target_only: false,
+    returning_rows: &[],
+    updatable_views: true,
+    using_lists_targets: true,
+
+    strict_types: false,
+    total_casts: false,
+    types: Types {
+        boolean: "int",
+        text: "varchar",
+        bytes: "varbinary",
+        numbers: ["int", "bigint", "decimal"],
+        widening: &[
+            &["tinyint", "smallint", "mediumint", "int", "bigint", "decimal", "double"],
+            &["float", "double"],
+            &["char", "varchar", "tinytext", "text", "mediumtext", "longtext"],
+            &["date", "timestamp", "datetime"],
+        ],
+        casts: &[
+            ("signed", "bigint"),
+            ("unsigned", "bigint unsigned"),
+            ("char", "varchar"),
+            ("binary", "varbinary"),
+        ],
+        kin: |name| name,
+    },
+    signatures: data!(Signatures, "mysql.functions"),
+    catalog: data!(Catalog, "mysql.catalog"),
+};
+
+/// SQLite's rules of type affinity. Other names have numeric affinity, but often hold text.
+fn affinity(name: &str) -> &str {
+    let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+    if has(&["int", "bool"]) {
+        "integer"
+    } else if has(&["char", "clob", "text"]) {
+        "text"
+    } else if has(&["real", "floa", "doub"]) {
+        "real"
+    } else {
+        name
+    }
+}

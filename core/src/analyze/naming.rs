@@ -1,0 +1,236 @@
+//! What the engine calls a result column that has no alias.
+
+use std::borrow::Cow;
+
+use sqlparser::ast::{self, AccessExpr, Expr, SelectItem, SetExpr};
+use sqlparser::tokenizer::Span;
+
+use super::analyzer::Analyzer;
+use super::column::column_name;
+use super::dialects::Naming;
+use super::scope::{Field, Label};
+use crate::sql::Statement;
+
+const NAMELESS: &str = "?column?";
+
+/// Words that end a select list.
+const AFTER_LIST: &[&str] = &[
+    "from",
+    "where",
+    "group",
+    "having",
+    "window",
+    "order",
+    "limit",
+    "union",
+    "intersect",
+    "except",
+    "into",
+    "for",
+    "on",
+    "returning",
+];
+
+/// Words between `SELECT` and its list.
+const BEFORE_LIST: &[&str] = &["distinct", "all", "distinctrow", "straight_join"];
+
+/// Where a list stands in the statement. The tree does not keep the text of an item.
+pub(super) struct ListText<'a> {
+    /// The `SELECT` before it; none for `RETURNING`.
+    select: Option<&'a Span>,
+    items: Option<Vec<&'a str>>,
+}
+
+impl<'a> ListText<'a> {
+    pub(super) fn after_select(select: &'a Span) -> Self {
+        Self { select: Some(select), items: None }
+    }
+
+    pub(super) fn after_returning() -> Self {
+        Self { select: None, items: None }
+    }
+
+    /// The text of an item, if the list is seen to have `count` of them.
+    pub(super) fn item(
+        &mut self,
+        statement: &Statement<'a>,
+        index: usize,
+        count: usize,
+    ) -> Option<&'a str> {
+        let items = self.items.get_or_insert_with(|| {
+            let start = self.select.map_or(statement.span.start, |at| statement.bytes(*at).end);
+            let text = statement.text.get(start..statement.span.end).unwrap_or_default();
+            let mut tokens = outer_tokens(text);
+            if self.select.is_none() {
+                tokens.find(|token| text[token.clone()].eq_ignore_ascii_case("returning"));
+            }
+            split_list(text, tokens)
+        });
+        (items.len() == count).then(|| items[index])
+    }
+}
+
+fn split_list(text: &str, tokens: impl Iterator<Item = std::ops::Range<usize>>) -> Vec<&str> {
+    let among = |words: &[&str], word: &str| words.iter().any(|w| w.eq_ignore_ascii_case(word));
+    let mut items = Vec::new();
+    let mut item: Option<std::ops::Range<usize>> = None;
+    let mut previous = "";
+    for token in tokens.skip_while(|token| among(BEFORE_LIST, &text[token.clone()])) {
+        let word = &text[token.clone()];
+        if among(AFTER_LIST, word) && !among(&[".", "distinct"], previous) {
+            break;
+        } else if word == "," {
+            items.extend(item.take().map(|item| &text[item]));
+        } else {
+            item = Some(item.map_or(token.start, |item| item.start)..token.end);
+        }
+        previous = word;
+    }
+    items.extend(item.map(|item| &text[item]));
+    items
+}
+
+/// The words, strings, signs and parenthesized groups of `text`, up to a `)` that it did not open.
+fn outer_tokens(text: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
+    let in_word = |c: char| c.is_alphanumeric() || c == '_';
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let (mut start, mut depth) = (end, 0_usize);
+        loop {
+            let rest = &text[end..];
+            let first = rest.chars().next()?;
+            let through =
+                |close: &str| rest[1..].find(close).map_or(rest.len(), |at| 1 + at + close.len());
+            let blank = first.is_whitespace() || rest.starts_with("--") || rest.starts_with("/*");
+            end += match first {
+                '-' if blank => through("\n"),
+                '/' if blank => through("*/"),
+                '\'' | '"' | '`' => through(&rest[..1]),
+                '[' => through("]"),
+                _ if in_word(first) => rest.find(|c| !in_word(c)).unwrap_or(rest.len()),
+                _ => first.len_utf8(),
+            };
+            match first {
+                '(' => depth += 1,
+                ')' => depth = depth.checked_sub(1)?,
+                _ => {}
+            }
+            match (depth, blank) {
+                (0, true) => start = end,
+                (0, false) => return Some(start..end),
+                _ => {}
+            }
+        }
+    })
+}
+
+impl<'a> Analyzer<'a> {
+    /// Names `field`, which holds `expr`. `text` gives the expression as it was written.
+    pub(super) fn name_output(
+        &self,
+        field: &mut Field<'a>,
+        expr: &'a Expr,
+        text: impl FnOnce() -> Option<&'a str>,
+    ) {
+        field.name = match (self.rules.naming, column_name(expr), expr) {
+            (Naming::Written, Some([.., name]), _) => Cow::Borrowed(&name.value),
+            (_, Some(_), _) => return,
+            (Naming::Derived, ..) => self.derived_name(expr).unwrap_or(NAMELESS.into()),
+            (Naming::Written, _, Expr::Value(literal))
+                if let ast::Value::SingleQuotedString(text) = &literal.value =>
+            {
+                Cow::Borrowed(text)
+            }
+            // In a subquery a collated column keeps its name.
+            (Naming::Declared, _, Expr::Collate { expr, .. })
+                if let Some([.., name]) = column_name(expr)
+                    && self.scopes.len() + self.ctes.len() > 2 =>
+            {
+                Cow::Borrowed(&name.value)
+            }
+            _ => Cow::Borrowed(text().unwrap_or(NAMELESS)),
+        };
+        if self.rules.naming == Naming::Derived && field.name != NAMELESS {
+            field.label = Label::Column;
+        }
+    }
+
+    /// A column's or function's name shows through casts and `CASE … ELSE`; failing that, the
+    /// outermost of those gives the name.
+    fn derived_name(&self, mut expr: &'a Expr) -> Option<Cow<'a, str>> {
+        let mut weak = None;
+        loop {
+            let word = match expr {
+                Expr::Identifier(name) => return Some(self.name(name)),
+                Expr::CompoundIdentifier(parts) => return parts.last().map(|name| self.name(name)),
+                Expr::Function(call) => return Some(self.name(call.name.0.last()?.as_ident()?)),
+                Expr::CompoundFieldAccess { root, access_chain } => {
+                    let last_field = access_chain.iter().rev().find_map(|access| match access {
+                        AccessExpr::Dot(field) => Some(field),
+                        AccessExpr::Subscript(_) => None,
+                    });
+                    expr = last_field.unwrap_or(root);
+                    continue;
+                }
+                Expr::Nested(inner) | Expr::Collate { expr: inner, .. } => {
+                    expr = inner;
+                    continue;
+                }
+                Expr::Cast { expr: inner, data_type, .. } => {
+                    weak = weak.or_else(|| self.type_word(data_type));
+                    expr = inner;
+                    continue;
+                }
+                Expr::Case { else_result, .. } => {
+                    weak = weak.or(Some("case".into()));
+                    let Some(otherwise) = else_result else { return weak };
+                    expr = otherwise;
+                    continue;
+                }
+                Expr::Subquery(query) => return self.first_name(query).or(Some(NAMELESS.into())),
+                Expr::TypedString(typed) => return weak.or(self.type_word(&typed.data_type)),
+                Expr::Interval(_) => return weak.or(Some("interval".into())),
+                Expr::Trim { trim_where: Some(ast::TrimWhereField::Leading), .. } => "ltrim",
+                Expr::Trim { trim_where: Some(ast::TrimWhereField::Trailing), .. } => "rtrim",
+                Expr::Trim { .. } => "btrim",
+                Expr::Substring { shorthand: true, .. } => "substr",
+                Expr::Substring { .. } => "substring",
+                Expr::Exists { negated: false, .. } => "exists",
+                Expr::Array(_) => "array",
+                Expr::Tuple(_) => "row",
+                Expr::Extract { .. } => "extract",
+                Expr::Position { .. } => "position",
+                Expr::Overlay { .. } => "overlay",
+                Expr::Ceil { .. } => "ceil",
+                Expr::Floor { .. } => "floor",
+                Expr::AtTimeZone { .. } => "timezone",
+                _ => return weak,
+            };
+            return Some(word.into());
+        }
+    }
+
+    fn type_word(&self, data_type: &'a ast::DataType) -> Option<Cow<'a, str>> {
+        let name = self.written_type(data_type)?.name;
+        Some(name.rsplit_once('.').map(|(_, last)| last.to_owned().into()).unwrap_or(name))
+    }
+
+    /// The name of a scalar subquery's column.
+    fn first_name(&self, query: &'a ast::Query) -> Option<Cow<'a, str>> {
+        let mut body = &*query.body;
+        loop {
+            body = match body {
+                SetExpr::SetOperation { left, .. } => left,
+                SetExpr::Query(query) => &query.body,
+                SetExpr::Select(select) => {
+                    return match select.projection.first()? {
+                        SelectItem::UnnamedExpr(expr) => self.derived_name(expr),
+                        SelectItem::ExprWithAlias { alias, .. } => Some(self.name(alias)),
+                        _ => None,
+                    };
+                }
+                _ => return None,
+            };
+        }
+    }
+}

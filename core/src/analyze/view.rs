@@ -1,0 +1,64 @@
+//! Looks through views: for a broken definition, and for the change behind a missing column.
+
+use foldhash::HashSet;
+
+use super::analyzer::Analyzer;
+use super::scope::Shape;
+use super::{Analysis, Problem};
+use crate::model::{Removal, Schema, Table, TableKind};
+use crate::rules::Rule;
+use crate::sql;
+
+impl<'a> Analyzer<'a> {
+    /// Where views are resolved as they are read, one that names what is gone fails its readers.
+    pub(super) fn check_views(&mut self) {
+        for (view, at) in std::mem::take(&mut self.views) {
+            let certain = |problem: &Problem| {
+                !problem.tolerated
+                    && matches!(
+                        problem.rule,
+                        Rule::UnknownTable | Rule::UnknownColumn | Rule::AmbiguousColumn
+                    )
+            };
+            let mut problems =
+                definitions(self.schema, view).flat_map(|analysis| analysis.problems);
+            let Some(inner) = problems.find(certain) else { continue };
+            let message = format!("view `{}` cannot be read: {}", view.name, inner.message);
+            let problem = self.report(inner.rule, Some(at), message);
+            (problem.object, problem.cause) = (inner.object, inner.cause);
+        }
+    }
+
+    /// How a table under `view` lost a column.
+    pub(super) fn removal_under(&self, view: &'a Table, column: &str) -> Option<&'a Removal> {
+        let schema = self.schema;
+        definitions(schema, view).flat_map(|analysis| analysis.references).find_map(|reference| {
+            let table = schema.table(&reference.object.table)?;
+            let removal = schema.removal(&table.name, Some(column))?;
+            table.column(schema.dialect, column).is_none().then_some(removal)
+        })
+    }
+}
+
+/// The analysis of a view's query, and of those of the views under it, each once.
+fn definitions<'a>(schema: &'a Schema, view: &'a Table) -> impl Iterator<Item = Analysis> {
+    let mut seen: HashSet<&str> = HashSet::from_iter([&*view.name]);
+    let mut waiting = vec![view];
+    std::iter::from_fn(move || {
+        let (TableKind::View(body) | TableKind::MaterializedView(body)) = &waiting.pop()?.kind
+        else {
+            return None;
+        };
+        let statements = sql::parse(schema.dialect, &body.sql);
+        let Some(statement) = statements.first() else { return Some(Analysis::default()) };
+        let mut analyzer = Analyzer::new(schema, statement);
+        analyzer.looks_under_views = false;
+        analyzer.whole_statement();
+        let analysis = analyzer.finish(Shape::default());
+        let tables = analysis.references.iter().filter_map(|it| schema.table(&it.object.table));
+        let views = tables
+            .filter(|it| matches!(it.kind, TableKind::View(_) | TableKind::MaterializedView(_)));
+        waiting.extend(views.filter(|view| seen.insert(&view.name)));
+        Some(analysis)
+    })
+}
