@@ -68,7 +68,8 @@ impl<'a> Session<'a> {
         checkout: Checkout,
         workspace: Workspace,
     ) -> Result<Self, InputError> {
-        let project = Project::load(&checkout.files, workspace, &resolve::NoDependencies)?;
+        let project =
+            Project::load(&checkout.files, workspace, &resolve::Cargo::new(&checkout.root))?;
         Ok(Self { options, root: checkout.root, files: checkout.files, project })
     }
 

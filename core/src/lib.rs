@@ -11,7 +11,6 @@ pub mod finding;
 pub mod lance;
 pub mod migrations;
 pub mod model;
-pub mod resolve;
 pub mod rules;
 pub mod source;
 pub mod suggest;
@@ -39,3 +38,8 @@ pub mod replay;
 pub mod sql;
 
 pub mod analyze;
+
+pub mod baseline;
+pub mod declared;
+pub mod render;
+pub mod resolve;

@@ -13,7 +13,7 @@ mod types;
 pub use dialect::Dialect;
 pub(crate) use history::Departure;
 pub use history::{Departures, Fate, Layer, Origin, Removal};
-pub use named::{Cardinality, Edge, Enum, Interface, NamedType};
+pub use named::{Cardinality, Edge, Enum, Interface, NamedType, Profile};
 pub use routine::{Body, Routine, Trigger};
 pub use schema::{Schema, Uncertain};
 pub use sql_type::SqlType;
@@ -27,6 +27,6 @@ pub type Named<T> = indexmap::IndexMap<String, T, foldhash::fast::RandomState>;
 pub type Meta = std::collections::BTreeMap<String, serde_json::Value>;
 
 /// Keeps attributes that nobody set out of the serialized form.
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }

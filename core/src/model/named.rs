@@ -1,8 +1,12 @@
 //! Parts that tables refer to by name, and edges between tables.
 
+use std::fmt;
+use std::str::FromStr;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Column, Meta, Origin, Type, is_default};
+use crate::source::Location;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Enum {
@@ -57,4 +61,46 @@ pub struct Edge {
 pub struct Cardinality {
     pub min: u64,
     pub max: Option<u64>,
+}
+
+/// As `schema.yaml` spells it: `0..*`, `1..1`.
+impl fmt::Display for Cardinality {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.max {
+            Some(max) => write!(f, "{}..{max}", self.min),
+            None => write!(f, "{}..*", self.min),
+        }
+    }
+}
+
+impl FromStr for Cardinality {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let bad = || format!("`{text}` is no cardinality: write MIN..MAX, such as 0..1 or 1..*");
+        let (min, max) =
+            text.split_once("..").unwrap_or((if text == "*" { "0" } else { text }, text));
+        let min = min.trim().parse().map_err(|_| bad())?;
+        match max.trim() {
+            "*" => Ok(Self { min, max: None }),
+            max => match max.parse() {
+                Ok(max) if max >= min => Ok(Self { min, max: Some(max) }),
+                _ => Err(bad()),
+            },
+        }
+    }
+}
+
+/// A profile that a schema was resolved with.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// As the project wrote it.
+    pub name: String,
+    /// That of the crate that ships it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub version: Option<String>,
+    /// Its file or folder, as the locations of its parts spell it.
+    pub path: String,
+    /// The line of the project that brings it in.
+    pub used_at: Location,
 }

@@ -13,6 +13,9 @@ use crate::source::Location;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
     pub dialect: Dialect,
+    /// In the order they were applied.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profiles: Vec<super::Profile>,
     /// Tables, views and edges, under [`Dialect::key`] of their names. They are shared, so that a
     /// copy of the schema at some migration is cheap.
     pub tables: Named<Arc<Table>>,
@@ -75,6 +78,7 @@ impl Schema {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             dialect,
+            profiles: Vec::new(),
             tables: Named::default(),
             enums: Named::default(),
             interfaces: Named::default(),

@@ -45,6 +45,9 @@ pub struct Table {
     pub meta: Meta,
     #[serde(default, skip_serializing_if = "is_default")]
     pub origin: Origin,
+    /// Attributes, such as `key` or `meta.owner`, that a later layer than the table's own set.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub overrides: std::collections::BTreeMap<String, Origin>,
 }
 
 impl Table {

@@ -1,11 +1,12 @@
 //! Column types: Arrow's, as `schema.yaml` and Lance have them, and a SQL engine's own.
 
-use serde::{Deserialize, Serialize};
+mod on_engine;
+mod spelling;
 
-use super::{Dialect, SqlType};
+use super::SqlType;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// It is displayed, parsed and serialized as `schema.yaml` spells it.
+#[derive(Debug, Clone, Default, PartialEq)]
 pub enum Type {
     #[default]
     Unknown,
@@ -55,16 +56,14 @@ pub enum Type {
 }
 
 /// A member of a struct.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Field {
     pub name: String,
-    #[serde(rename = "type")]
     pub ty: Type,
     pub nullable: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum TimeUnit {
     Second,
     Millisecond,
@@ -73,10 +72,44 @@ pub enum TimeUnit {
 }
 
 impl Type {
-    /// The type that a column of this type has on a SQL engine.
-    pub fn to_sql(&self, _dialect: Dialect) -> Option<SqlType> {
+    /// The types directly inside a list, vector or struct.
+    pub fn members(&self) -> Vec<&Self> {
         match self {
-            Self::Sql(ty) => Some(ty.clone()),
+            Self::List(item) | Self::LargeList(item) | Self::Vector { element: item, .. } => {
+                vec![item]
+            }
+            Self::Struct(fields) => fields.iter().map(|field| &field.ty).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn members_mut(&mut self) -> Vec<&mut Self> {
+        match self {
+            Self::List(item) | Self::LargeList(item) | Self::Vector { element: item, .. } => {
+                vec![item]
+            }
+            Self::Struct(fields) => fields.iter_mut().map(|field| &mut field.ty).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub(crate) fn is_float(&self) -> bool {
+        matches!(self, Self::Float16 | Self::Float32 | Self::Float64)
+    }
+
+    /// The values of one of Arrow's integer types.
+    pub(crate) fn integer_range(&self) -> Option<std::ops::RangeInclusive<i128>> {
+        let signed = |bits: u32| Some(-(1 << (bits - 1))..=(1 << (bits - 1)) - 1);
+        let unsigned = |bits: u32| Some(0..=(1 << bits) - 1);
+        match self {
+            Self::Int8 => signed(8),
+            Self::Int16 => signed(16),
+            Self::Int32 => signed(32),
+            Self::Int64 => signed(64),
+            Self::UInt8 => unsigned(8),
+            Self::UInt16 => unsigned(16),
+            Self::UInt32 => unsigned(32),
+            Self::UInt64 => unsigned(64),
             _ => None,
         }
     }

@@ -68,8 +68,43 @@ rules! {
     UnusedAllow = "SL-QL-903", "unused-allow", Warning;
 
     // Drift
+    SchemaDrift = "SL-DR-101", "schema-drift", Warning;
+    UnreadableBaseline = "SL-DR-102", "unreadable-baseline", Warning;
+    ProfileConflict = "SL-DR-103", "profile-conflict", Warning;
+    UnusedDisable = "SL-DR-104", "unused-disable", Warning;
+    StateMismatch = "SL-DR-105", "state-mismatch", Warning;
+    SafeChange = "SL-DR-110", "safe-change", Warning;
 
     // Stores
 
     // Changes
+    DropTable = "SL-DS-102", "drop-table", Warning;
+    DropEdge = "SL-DS-103", "drop-edge", Warning;
+    DropColumn = "SL-DS-104", "drop-column", Warning;
+    RequiredColumn = "SL-MF-101", "required-column", Warning;
+    TightenedColumn = "SL-MF-102", "tightened-column", Warning;
+    NarrowedType = "SL-MF-103", "narrowed-type", Warning;
+    NewUniqueConstraint = "SL-MF-104", "new-unique-constraint", Warning;
+    RemovedEnumValue = "SL-MF-105", "removed-enum-value", Warning;
+    NewConstraint = "SL-MF-106", "new-constraint", Warning;
+    RemovedConstraint = "SL-CD-101", "removed-constraint", Warning;
+    RemovedInterface = "SL-CD-102", "removed-interface", Warning;
+    LoosenedColumn = "SL-CD-103", "loosened-column", Warning;
+    RenamedTable = "SL-BC-101", "renamed-table", Warning;
+    RenamedColumn = "SL-BC-102", "renamed-column", Warning;
+    ChangedType = "SL-BC-103", "changed-type", Warning;
+    RemovedObject = "SL-BC-104", "removed-object", Warning;
+    RemovedDefault = "SL-BC-105", "removed-default", Warning;
+    EditedMigration = "SL-BC-106", "edited-migration", Warning;
+    CaseOnlyName = "SL-NM-101", "case-only-name", Warning;
+    ReservedName = "SL-NM-102", "reserved-name", Warning;
+    TruncatedName = "SL-NM-103", "truncated-name", Warning;
+    BlockingIndexBuild = "SL-LK-101", "blocking-index-build", Warning;
+    ValidatingConstraint = "SL-LK-102", "validating-constraint", Warning;
+    TableRewrite = "SL-LK-103", "table-rewrite", Warning;
+    VectorWidth = "SL-VE-101", "vector-width", Warning;
+    VectorType = "SL-VE-102", "vector-type", Warning;
+    VectorIndex = "SL-VE-103", "vector-index", Warning;
+    EdgeEndpoint = "SL-ED-101", "edge-endpoint", Warning;
+    EdgeCardinality = "SL-ED-102", "edge-cardinality", Warning;
 }
