@@ -119,7 +119,7 @@ pub fn has_any(name: &str, words: &[&str]) -> bool {
 
 /// Code or files that move a database from one schema to the next.
 pub fn says_upgrade(name: &str) -> bool {
-    has_any(name, &["migrat*", "upgrad*", "downgrad*", "evolution*"])
+    has_any(name, &["migrat*", "mig", "upgrad*", "downgrad*", "evolution*"])
 }
 
 /// A name with a version in it, such as `v3_to_v4`, `schema15` or `m20240101_add_tags`.

@@ -193,7 +193,7 @@ impl<'a> Analyzer<'a> {
         &self.scopes[level].relations[index]
     }
 
-    /// The first of `places` that certainly had the column and lost it.
+    /// The one of `places` that certainly had the column and lost it last.
     fn loser(&self, places: &[Place], name: &str) -> Option<(Place, &'a Removal)> {
         let lost = |table: &'a Table| {
             // A pattern narrower than `*` was written with this very name in mind.
@@ -207,9 +207,11 @@ impl<'a> Analyzer<'a> {
                 .removal(&table.name, Some(name))
                 .or_else(|| under().filter(|_| table.uncertain.is_empty()))
         };
-        places
+        let losers = places
             .iter()
-            .find_map(|&place| Some((place, self.relation(place).tables().find_map(lost)?)))
+            .filter_map(|&place| Some((place, self.relation(place).tables().find_map(lost)?)));
+        // The history is one list, oldest first, so the highest address is the latest removal.
+        losers.max_by_key(|(_, removal)| std::ptr::from_ref::<Removal>(removal))
     }
 
     /// How a table of the innermost scope lost this column.

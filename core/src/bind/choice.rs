@@ -110,6 +110,14 @@ impl File<'_> {
         }
         let is_mixed = matches!(votes(&Circle::File), (1.., 1..));
         let by_problems = b.analysis.problems.len().cmp(&a.analysis.problems.len());
+        let majority = circles
+            .iter()
+            .map(votes)
+            .map(|(for_a, for_b)| for_a.cmp(&for_b))
+            .find(|order| order.is_ne());
+        if let Some(order) = majority.filter(|_| by_problems.is_eq()) {
+            return (order, "most of its neighbours fit this database");
+        }
         if tie_a != tie_b && !(is_mixed && by_problems.is_ne()) {
             return (tie_a.cmp(&tie_b), BY_PACKAGE);
         }

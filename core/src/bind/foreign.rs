@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::File;
 use super::neighbours::Circle;
 use super::reading::{Candidate, Reading};
+use crate::analyze::Problem;
 use crate::found::Role;
 use crate::rules::Rule;
 use crate::{rust, words};
@@ -70,6 +71,30 @@ impl File<'_> {
                 && self.tie(reading.schema) < super::choice::Tie::Package);
         (is_alone || (scope.fits == 0 && self.opens_database(candidate, file.fits == 0)))
             .then_some("it names no known table, and nothing ties it to a database of the project")
+    }
+
+    /// Whether the problem is `app.users`, where the schema has `users` and nothing in `app`, and
+    /// the file's other statements say `app.` too. The connection may put every table there.
+    pub fn is_in_unknown_namespace(&self, candidate: &Candidate<'_>, problem: &Problem) -> bool {
+        let Some((namespace, table)) =
+            problem.object.as_ref().and_then(|object| object.table.split_once('.'))
+        else {
+            return false;
+        };
+        let prefix = format!("{namespace}.");
+        let may_be_in_it = |reading: &Reading| {
+            let schema = &self.binder.schemas[reading.schema].schema;
+            schema.table(table).is_some()
+                && !schema.tables.keys().any(|name| name.starts_with(&prefix))
+        };
+        problem.rule == Rule::UnknownTable
+            && candidate.readings.iter().any(may_be_in_it)
+            && self
+                .candidates
+                .iter()
+                .filter(|other| other.text().contains(&prefix))
+                .nth(1)
+                .is_some()
     }
 
     /// The file's path from its package's folder on.
@@ -138,6 +163,6 @@ impl File<'_> {
     }
 }
 
-fn is_slip(problem: &crate::analyze::Problem) -> bool {
+fn is_slip(problem: &Problem) -> bool {
     problem.help.as_ref().is_some_and(|help| help.starts_with("did you mean"))
 }

@@ -3,7 +3,7 @@
 use super::File;
 use super::reading::{Candidate, Reading};
 use crate::discover::Database;
-use crate::found::Role;
+
 use crate::source::Location;
 use crate::{files, words};
 
@@ -12,9 +12,7 @@ impl File<'_> {
     pub fn is_for_older_schema(&self, candidate: &Candidate<'_>, reading: &Reading) -> bool {
         let (found, database) = (candidate.found, self.binder.schemas[reading.schema]);
         let upgrades = &self.binder.project.upgrades.scopes;
-        if found.role == Role::Script {
-            return true;
-        }
+
         if upgrades.get(self.path).is_some_and(|scopes| scopes.contains(&found.scope.offset)) {
             return !runs_after_last_step(candidate, database);
         }
@@ -24,15 +22,32 @@ impl File<'_> {
         let in_step_file = words::says_upgrade(path)
             && (words::says_version(path)
                 || (words::says_upgrade(files::parent(path)) && is_among_steps()));
-        let is_step = words::says_upgrade(name)
-            && (words::says_version(name) || upgrades.contains_key(self.path) || found.is_test);
-        if in_step_file || is_step || (found.is_test && words::says_upgrade(path)) {
+        let signs = [
+            words::says_upgrade(name),
+            words::says_version(name),
+            upgrades.contains_key(self.path),
+        ];
+        let is_step = signs.into_iter().filter(|sign| *sign).count() > 1;
+        if in_step_file
+            || is_step
+            || (found.is_test && (words::says_upgrade(path) || self.is_in_upgrade_item(candidate)))
+        {
             return true;
         }
         let hints = |name: &str| {
             words::says_upgrade(name) || words::has_any(name, &["legacy", "backfill*"])
         };
         (hints(path) || hints(name)) && self.has_older_version(candidate, reading)
+    }
+
+    fn is_in_upgrade_item(&self, candidate: &Candidate<'_>) -> bool {
+        let Some(site) = &candidate.found.site else {
+            return words::says_upgrade(&candidate.found.scope.name);
+        };
+        let syntax = self.binder.project.code.files[site.file].syntax();
+        syntax
+            .items_around(site.tokens.start)
+            .any(|item| words::says_upgrade(syntax.text(item.name)))
     }
 
     /// Whether there was a version, before the newest change, at which the statement's whole

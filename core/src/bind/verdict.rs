@@ -324,6 +324,8 @@ impl File<'_> {
             && reading.analysis.problems.iter().any(|problem| problem.cause.is_none())
         {
             Some("its test expects it to fail")
+        } else if !reading.is_clean() && candidate.found.role == Role::Script {
+            Some("nothing loads its file, and it does not fit the current schema")
         } else if !reading.is_clean() && self.is_for_older_schema(candidate, reading) {
             Some("it runs on an older schema, as upgrade code does; `@schema_at` says which")
         } else {
@@ -367,6 +369,9 @@ impl File<'_> {
                 && tables_in(text).is_empty() =>
             {
                 Some(PART)
+            }
+            _ if self.is_in_unknown_namespace(candidate, problem) => {
+                Some("the migrations do not say which PostgreSQL schema they run in")
             }
             _ if told.databases.is_none() && is_elsewhere() => {
                 Some("it also names a table of another database")

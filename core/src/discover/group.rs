@@ -68,11 +68,8 @@ pub(super) fn group(mut units: Vec<Unit>, workspace: &Workspace) -> Vec<Group> {
     });
     let mut groups: Vec<Group> = Vec::new();
     for unit in units {
-        // Where Rust runs among a folder's migrations is unknown, so it may only add to them.
-        let adds = unit.kind != UnitKind::Rust
-            || unit.effects().iter().any(|effects| !effects.additions.is_empty());
         match place(&unit, &groups, workspace) {
-            Place::In(index) if !adds && groups[index].units[0].kind == UnitKind::Folder => {}
+            Place::In(index) if !may_join(&unit, &groups[index]) => {}
             Place::In(index) => groups[index].add(unit),
             Place::Alone => {
                 let mut group = Group { units: Vec::new(), tables: BTreeSet::new() };
@@ -84,6 +81,22 @@ pub(super) fn group(mut units: Vec<Unit>, workspace: &Workspace) -> Vec<Group> {
     }
     groups.retain(|group| !group.tables.is_empty());
     groups
+}
+
+/// When Rust runs among a folder's migrations is unknown, so it may only add to their schema,
+/// unless it is a migration itself.
+fn may_join(unit: &Unit, group: &Group) -> bool {
+    if unit.kind != UnitKind::Rust || group.units[0].kind != UnitKind::Folder {
+        return true;
+    }
+    let is_migration =
+        words::says_upgrade(&unit.path) && words::says_version(files::file_name(&unit.path));
+    let removes = unit
+        .effects()
+        .iter()
+        .flat_map(|effects| &effects.removals)
+        .any(|(table, _)| group.tables.contains(table));
+    is_migration || (!removes && unit.effects().iter().any(|effects| !effects.additions.is_empty()))
 }
 
 /// Whether a unit can make its database from nothing. A long folder may tidy up a few tables that

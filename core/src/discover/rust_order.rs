@@ -22,7 +22,12 @@ type Events = BTreeMap<(usize, usize), Event>;
 
 /// The steps of one file. DDL stands where its function or constant is mentioned.
 pub(super) fn steps(syntax: &Syntax, candidates: &[&Candidate<'_>], path: &str) -> Vec<Step> {
-    let scope_of = |at: usize| syntax.scope(at).map_or(usize::MAX, |item| item.name);
+    let holder = |at: usize| {
+        syntax
+            .items_around(at)
+            .find(|item| matches!(item.kind, ItemKind::Function | ItemKind::Constant))
+    };
+    let scope_of = |at: usize| holder(at).map_or(usize::MAX, |item| item.name);
     let mut events: BTreeMap<usize, Events> = BTreeMap::new();
     for (index, candidate) in candidates.iter().enumerate() {
         events
@@ -35,8 +40,7 @@ pub(super) fn steps(syntax: &Syntax, candidates: &[&Candidate<'_>], path: &str) 
         events.keys().copied().filter(|&name| name != usize::MAX).collect();
     while let Some(name) = pending.pop() {
         for at in references(syntax, name).filter(|&at| scope_of(at) != name) {
-            let Some(caller) = syntax
-                .scope(at)
+            let Some(caller) = holder(at)
                 .filter(|item| !item.is_test && !words::says_undo(syntax.text(item.name)))
             else {
                 continue;
@@ -89,10 +93,12 @@ fn references(syntax: &Syntax, name: usize) -> impl Iterator<Item = usize> {
     let owner = syntax.items_around(name).nth(1).map(|item| syntax.text(item.name));
     let is_declaration =
         |at: usize| matches!(syntax.text(at.wrapping_sub(1)), "fn" | "const" | "static");
+    let function = syntax.items_around(name).skip(1).find(|item| item.kind == ItemKind::Function);
+    let reach = function.map_or(syntax.all(), |item| item.tokens.clone());
     let is_unique =
-        syntax.mentions(syntax.text(name), syntax.all()).filter(|&at| is_declaration(at)).count()
+        syntax.mentions(syntax.text(name), reach.clone()).filter(|&at| is_declaration(at)).count()
             <= 1;
-    syntax.mentions(syntax.text(name), syntax.all()).filter(move |&at| {
+    syntax.mentions(syntax.text(name), reach).filter(move |&at| {
         let qualifier =
             syntax.ident(at.wrapping_sub(3)).filter(|_| syntax.is_pair(at.wrapping_sub(2), b"::"));
         let is_meant = match qualifier {

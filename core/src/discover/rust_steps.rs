@@ -9,11 +9,11 @@ use super::dialect::{self, Marks};
 use super::sql_files::{defines_tables, within_package};
 use super::unit::{Step, Unit, UnitKind};
 use super::{Effects, Sources, rust_order};
-use crate::files;
 use crate::found::{Found, Role};
 use crate::model::Dialect;
 use crate::rust::{self, Syntax};
 use crate::words::{self, Dialects};
+use crate::{files, shape};
 
 /// Where Rust upgrades a database.
 #[derive(Debug, Default)]
@@ -126,11 +126,12 @@ fn read_file(
 fn candidate<'a>(syntax: &Syntax, found: &'a Found, in_path: Dialects) -> Option<Candidate<'a>> {
     let tokens = &found.site.as_ref()?.tokens;
     let text = found.text.as_str();
+    // "Create table of contents" reads as DDL up to where its columns would be.
+    let is_bare = shape::has_word_soon(text, "create", 1)
+        && !text.contains('(')
+        && !shape::has_word_soon(text, "select", 16);
     if !defines_tables(text)
-        || (found.role != Role::Executed
-            && !crate::shape::is_plainly_sql(text)
-            && !text.contains('(')
-            && !text.contains('_'))
+        || (is_bare && found.role != Role::Executed && !shape::is_plainly_sql(text))
     {
         return None;
     }
@@ -174,14 +175,23 @@ fn keep_forward<'a>(
                 && first.at != candidate.at;
             is_pair && (words::says_upgrade(callee) || effects.reverses(&first.effects))
         });
+        let is_versioned = rust_order::is_versioned(syntax, candidate.at);
         let is_upgrade = is_upgrade_file
             || words::says_upgrade(&found.scope.name)
             || scopes.contains(&found.scope.offset)
-            || rust_order::is_versioned(syntax, candidate.at);
+            || is_versioned;
         let drops_all =
             words::has_any(&found.scope.name, &["all", "tables", "clear", "clean*", "recreate"]);
+        let made_here = |table: &String| {
+            kept.iter().any(|earlier| {
+                earlier.found.scope == found.scope && earlier.effects.creates.contains(table)
+            })
+        };
+        let is_scratch =
+            !is_versioned && effects.removals.iter().all(|(table, _)| made_here(table));
         let is_teardown = effects.only_drops_tables()
-            && (drops_all || !is_upgrade && !is_step_in_list(syntax, &candidate, &kept));
+            && (drops_all
+                || ((is_scratch || !is_upgrade) && !is_step_in_list(syntax, &candidate, &kept)));
         let is_passing = effects.is_temporary && effects.creates.is_empty() && !effects.changes;
         if effects.defines
             && !is_named_undo
@@ -196,12 +206,20 @@ fn keep_forward<'a>(
     kept
 }
 
-/// Whether a `DROP TABLE` stands among other DDL in its list or function, and so is one step of
-/// a sequence.
+/// Whether a `DROP TABLE` follows other DDL in one array, and so is one step of a sequence.
 fn is_step_in_list(syntax: &Syntax, candidate: &Candidate<'_>, kept: &[Candidate<'_>]) -> bool {
-    let is_constant =
-        syntax.scope(candidate.at).is_some_and(|item| item.kind == rust::ItemKind::Constant);
-    is_constant && kept.last().is_some_and(|earlier| earlier.found.scope == candidate.found.scope)
+    let list = |at: usize| syntax.ancestors(at).take(4).find(|&open| syntax.is(open, b'['));
+    let is_pushed = |at: usize| {
+        syntax
+            .ancestors(at)
+            .take(4)
+            .any(|open| syntax.callee(open).is_some_and(|name| syntax.is_word(name, "push")))
+    };
+    let follows = |earlier: &Candidate<'_>| match list(candidate.at) {
+        Some(open) => list(earlier.at) == Some(open),
+        None => is_pushed(candidate.at) && is_pushed(earlier.at),
+    };
+    kept.last().is_some_and(follows)
 }
 
 /// Whether the file also changes tables through a builder such as sea-query's, which is not read.

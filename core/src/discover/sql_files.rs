@@ -15,6 +15,9 @@ use crate::text::Text;
 use crate::words::{self, Dialects};
 use crate::{files, migrations};
 
+/// Folders of queries that a program runs. Scripts elsewhere are often run once and kept.
+const LIVE: &[&str] = &["queries", "query", "src", "sql"];
+
 #[derive(Default)]
 pub(super) struct SqlFiles {
     pub units: Vec<Unit>,
@@ -70,19 +73,24 @@ pub(super) fn read(sources: Sources<'_>) -> SqlFiles {
             all.units.push(unit(sources, UnitKind::Folder, folder, steps.collect()));
             members.retain(|(path, _)| is_dump(path));
         }
+        // Where Rust loads a folder's queries one by one, those that it leaves are dead.
+        let is_loaded = members.iter().any(|(path, _)| loaded.get(path) == Some(&false));
+        let is_live = !is_loaded
+            && words::has_any(within_package(sources, folder), LIVE)
+            && !words::has_any(folder, &["script*"]);
         for source in members
             .into_iter()
             .filter(|(path, _)| !loaded.contains_key(path))
             .filter_map(|(_, source)| source)
         {
-            all.add_loose(sources, &source);
+            all.add_loose(sources, &source, if is_live { Role::Executed } else { Role::Script });
         }
     }
     all
 }
 
 impl SqlFiles {
-    fn add_loose(&mut self, sources: Sources<'_>, source: &Arc<Source>) {
+    fn add_loose(&mut self, sources: Sources<'_>, source: &Arc<Source>, role: Role) {
         let own_path = within_package(sources, &source.path);
         if defines_tables(&source.text)
             && !words::has_any(files::parent(own_path), &["queries", "query"])
@@ -98,11 +106,7 @@ impl SqlFiles {
                 self.units.push(script);
             }
         } else if !words::says_decoy(own_path) || words::says_test(own_path) {
-            // Loose scripts are often run once and kept, so only those among code count as live.
-            let is_live = words::has_any(own_path, &["queries", "query", "src", "sql"])
-                && !words::has_any(own_path, &["script*"]);
             let found = Found::new(Text::verbatim(source, 0..source.text.len()), source.clone(), 0);
-            let role = if is_live { Role::Executed } else { Role::Script };
             self.queries.push(Found { role, is_test: words::says_test(own_path), ..found });
         }
     }

@@ -267,7 +267,11 @@ impl<'a> Finder<'a> {
         let found = Found {
             variants: variants.into_iter().map(format::open_template).collect(),
             scope: scope.unwrap_or_default(),
-            role: role::of(syntax, &tokens),
+            role: match role::of(syntax, &tokens) {
+                // A subquery, which may name the tables of the statement that it goes into.
+                Role::Held if text.as_str().trim_start().starts_with('(') => Role::Fragment,
+                role => role,
+            },
             is_test,
             expects_failure: is_test && role::expects_failure(syntax, &tokens),
             site: Some(Site { file: self.file, tokens }),
