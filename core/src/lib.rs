@@ -30,6 +30,8 @@ pub mod rust;
 #[cfg(feature = "build")]
 pub mod shape;
 #[cfg(feature = "build")]
+mod usage;
+#[cfg(feature = "build")]
 pub mod words;
 #[cfg(feature = "build")]
 pub mod workspace;

@@ -50,6 +50,13 @@ impl<'a> Definitions<'a> {
         Self { by_file, steps, extended: Mutex::default() }
     }
 
+    /// The DDL in the file of `found` that it may meet, and that no schema has.
+    pub fn beside(&self, found: &Found) -> impl Iterator<Item = &'a Found> {
+        let in_file = self.by_file.get(&*found.source.path).into_iter().flatten().copied();
+        let is_test = found.is_test;
+        in_file.filter(move |other| if other.is_test { is_test } else { !self.is_migration(other) })
+    }
+
     /// Whether the text is a migration, whose statements are part of the schema and not uses of it.
     pub fn is_migration(&self, found: &Found) -> bool {
         let Some((source, span)) = found.text.origin(0..0) else { return false };

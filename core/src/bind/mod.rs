@@ -18,6 +18,7 @@ mod foreign;
 mod local;
 mod neighbours;
 mod reading;
+mod star;
 mod statement;
 mod upgrade;
 mod verdict;
@@ -31,6 +32,7 @@ use rayon::prelude::*;
 use crate::discover::Database;
 use crate::found::Found;
 use crate::project::Project;
+use crate::usage::Usage;
 use local::Definitions;
 use neighbours::Neighbours;
 use reading::Candidate;
@@ -64,6 +66,7 @@ pub(crate) fn bind(project: &Project, found: &[Arc<Found>]) -> Vec<Statement> {
             .map(|package| project.workspace.closure(package))
             .collect(),
     };
+    let usage = Usage::new(project, &binder.closures);
     let files: Vec<&[Arc<Found>]> = found.chunk_by(|a, b| a.source.path == b.source.path).collect();
     let bind_file = |found: &[Arc<Found>]| {
         let mut candidates: Vec<Candidate<'_>> =
@@ -79,12 +82,15 @@ pub(crate) fn bind(project: &Project, found: &[Arc<Found>]) -> Vec<Statement> {
         let verdicts: Vec<_> = candidates
             .par_iter()
             .with_min_len(64)
-            .map(|candidate| file.decide(candidate))
+            .map(|candidate| (file.decide(candidate), file.star(candidate)))
             .collect();
         candidates
             .drain(..)
             .zip(verdicts)
-            .filter_map(|(candidate, verdict)| verdict.map(|verdict| verdict.settle(candidate)))
+            .filter_map(|(candidate, (verdict, star))| {
+                let statement = verdict?.settle(candidate);
+                Some(Statement { uses: usage.of(&statement, star), ..statement })
+            })
             .collect::<Vec<_>>()
     };
     files.into_par_iter().flat_map_iter(bind_file).collect()

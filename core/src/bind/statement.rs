@@ -12,6 +12,7 @@ use crate::model::Schema;
 use crate::source::{Location, Span};
 use crate::sql::{self, HOLE};
 use crate::text::Text;
+use crate::usage::Uses;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -34,6 +35,7 @@ pub struct Statement {
     pub binding: Option<Cow<'static, str>>,
     /// One for each database that it runs on, then one for each variant. Empty if it is skipped.
     pub checks: Vec<Check>,
+    pub(crate) uses: Uses,
 }
 
 /// A statement held against one database.
@@ -147,6 +149,10 @@ impl Statement {
                     || before.problems.iter().any(|old| old.span == problem.span)
             });
             check.analysis = analysis;
+        }
+        let is_moved = |check: &&Check| check.database == database && check.basis == Basis::Current;
+        if let Some(before) = self.checks.iter().find(is_moved) {
+            statement.uses = Uses::against(&statement, database, schema, &before.analysis);
         }
         statement
     }

@@ -62,6 +62,7 @@ impl Verdict {
             reason,
             binding: self.binding,
             checks,
+            uses: Default::default(),
         }
     }
 }

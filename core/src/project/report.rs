@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::{Project, Statement, Status};
+use super::{Check, Project, Statement, Status};
 use crate::config::Level;
 use crate::directive::Kind;
 use crate::finding::{Finding, Severity};
@@ -95,8 +95,14 @@ impl Project {
             .checks
             .iter()
             .flat_map(|check| check.analysis.problems.iter().map(move |problem| (check, problem)));
-        problems.filter_map(|(check, problem)| {
-            let finding = statement.finding(check, problem, &self.databases[check.database].name);
+        let name = |check: &Check| &self.databases[check.database].name;
+        let in_sql =
+            problems.map(move |(check, problem)| statement.finding(check, problem, name(check)));
+        let in_rust = statement.checks.iter().flat_map(move |check| {
+            let misuses = statement.uses.misuses(check.database).cloned();
+            misuses.map(move |finding| Finding { database: Some(name(check).clone()), ..finding })
+        });
+        in_sql.chain(in_rust).filter_map(|finding| {
             let is_lenient = finding.severity < finding.rule.severity();
             let site = statement.found.source.locate(statement.found.offset);
             let admitted = self.admit_at(finding, Some(&site))?;

@@ -54,6 +54,11 @@ rules! {
     BrokenRoutine = "SL-QL-203", "broken-routine", Error;
 
     // Rust around a statement
+    ParameterCount = "SL-QL-301", "parameter-count", Error;
+    UnknownParameter = "SL-QL-302", "unknown-parameter", Error;
+    UnknownResultColumn = "SL-QL-311", "unknown-result-column", Error;
+    UnfilledField = "SL-QL-312", "unfilled-field", Error;
+    UnexpectedResultColumn = "SL-QL-313", "unexpected-result-column", Error;
 
     // Lance filters and column names
     InvalidFilter = "SL-QL-401", "invalid-filter", Error;

@@ -27,6 +27,7 @@ pub use items::{Item, ItemKind, attributes};
 pub use lex::Kind;
 pub use syntax::{Syntax, Tokens};
 
+pub(crate) use code::leading_name;
 pub(crate) use comments::directives;
 pub(crate) use find::find_sql;
 pub(crate) use guards::{Guard, connects, guard, imported_dialects};

@@ -183,6 +183,17 @@ pub fn statements(dialect: Dialect, text: &str) -> impl Iterator<Item = Statemen
     Splitter::new(dialect, text, 0).map(move |piece| Statement::from_piece(dialect, text, piece))
 }
 
+/// Each use of a placeholder in `text`, as it is written.
+#[cfg(feature = "build")]
+pub(crate) fn placeholders(dialect: Dialect, text: &str) -> Vec<String> {
+    let tokens = Splitter::new(dialect, text, 0).flat_map(|piece| piece.tokens);
+    let spelling = |token: TokenWithSpan| match token.token {
+        Token::Placeholder(text) => Some(text),
+        _ => None,
+    };
+    tokens.filter_map(spelling).collect()
+}
+
 /// The first statement within `span` of `text`.
 pub(crate) fn parse_part(dialect: Dialect, text: &str, span: Span) -> Option<Statement<'_>> {
     let piece = Splitter::new(dialect, text.get(..span.end)?, span.start).next()?;
