@@ -1,10 +1,8 @@
 //! Where each part of a schema came from, and what became of the parts that are gone.
 
-use std::sync::Arc;
-
 use serde::{Deserialize, Serialize};
 
-use super::{Named, Table, is_default};
+use super::is_default;
 use crate::finding::Cause;
 use crate::source::Location;
 
@@ -54,24 +52,4 @@ pub enum Fate {
     Dropped,
     /// To the part's latest name.
     Renamed(String),
-}
-
-/// The tables that gave up their names during a replay, kept so that a table which takes such a name
-/// is seen as a rebuild. They are no part of the schema, and never make two schemas differ.
-#[derive(Debug, Clone, Default)]
-pub struct Departures(pub(crate) Named<Arc<Departure>>);
-
-impl PartialEq for Departures {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-#[derive(Debug)]
-pub(crate) struct Departure {
-    pub table: Arc<Table>,
-    /// What was known of its lost columns and earlier names.
-    pub history: Vec<Removal>,
-    /// Where it was dropped, unless it was renamed.
-    pub dropped_at: Option<Location>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Departures, Dialect, Enum, Interface, Named, NamedType, Removal, Routine, Table, Trigger,
+    Dialect, Enum, Interface, Named, NamedType, Removal, Routine, Scratch, Table, Trigger,
     is_default,
 };
 use crate::source::Location;
@@ -44,7 +44,7 @@ pub struct Schema {
     #[serde(default, skip_serializing_if = "is_default")]
     pub history: Vec<Removal>,
     #[serde(skip)]
-    pub departures: Departures,
+    pub scratch: Scratch,
 }
 
 /// Something that cannot be known, and why.
@@ -60,12 +60,15 @@ pub struct Uncertain {
 impl Uncertain {
     /// Whether `name` fits the pattern, in any letter case.
     pub fn covers(&self, name: &str) -> bool {
+        if !self.pattern.contains('*') {
+            return self.pattern.eq_ignore_ascii_case(name);
+        }
         let (pattern, name) = (self.pattern.to_ascii_lowercase(), name.to_ascii_lowercase());
         let mut parts = pattern.split('*');
         let Some(mut rest) = parts.next().and_then(|head| name.strip_prefix(head)) else {
             return false;
         };
-        let Some(tail) = parts.next_back() else { return rest.is_empty() };
+        let tail = parts.next_back().unwrap_or_default();
         for part in parts {
             let Some((_, after)) = rest.split_once(part) else { return false };
             rest = after;
@@ -90,7 +93,7 @@ impl Schema {
             uncertain: Vec::new(),
             history: Vec::new(),
             sequences: Vec::new(),
-            departures: Departures::default(),
+            scratch: Scratch::default(),
         }
     }
 

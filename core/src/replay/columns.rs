@@ -1,7 +1,7 @@
 //! Adds, changes, renames and drops columns.
 
 use super::doubt::NEVER_CREATED;
-use super::tables::refers_to;
+
 use super::{Replay, mentions};
 use crate::model::{Column, ConstraintKind, Dialect, Fate, Generated, Table, Type};
 use crate::sql::HOLE;
@@ -105,19 +105,15 @@ impl Replay<'_> {
         }
         self.rename_column_in_views(table, from, to);
         self.edit(table, |_, table| rename_within(dialect, table, from, to));
-        self.edit_each(
-            |other| refers_to(dialect, other, table),
-            |other| {
-                for constraint in &mut other.constraints {
-                    if let ConstraintKind::ForeignKey { table: target, columns } =
-                        &mut constraint.kind
-                        && dialect.same_name(target, table)
-                    {
-                        rename_among(dialect, columns, from, to);
-                    }
+        self.edit_dependants(table, |other| {
+            for constraint in &mut other.constraints {
+                if let ConstraintKind::ForeignKey { table: target, columns } = &mut constraint.kind
+                    && dialect.same_name(target, table)
+                {
+                    rename_among(dialect, columns, from, to);
                 }
-            },
-        );
+            }
+        });
         if !same {
             self.record(table, Some(from), Fate::Renamed(to.to_owned()), self.location(at));
             self.forget(table, Some(to));

@@ -93,6 +93,15 @@ impl Replay<'_> {
                 });
                 if table.constraints.len() == before {
                     drop_index(dialect, table, name);
+                    // From PostgreSQL 18 on, NOT NULL is a constraint with a name.
+                    let own = name.strip_prefix(names::parts(&table.name).1);
+                    let column =
+                        own.and_then(|own| own.strip_prefix('_')?.strip_suffix("_not_null"));
+                    if let Some(column) =
+                        column.and_then(|column| table.column_mut(dialect, column))
+                    {
+                        column.nullable = true;
+                    }
                 }
             }
             Change::RenameConstraint(from, to) => rename(dialect, table, from, to),
@@ -169,12 +178,10 @@ impl Replay<'_> {
             return self.find_table(table);
         }
         let owners = self
-            .schema
-            .tables
-            .values()
+            .tables_naming(&index.name.name)
             .filter(|table| has_index(self.dialect, table, &index.name.name));
         let wanted = self.new_name(&index.name);
         let elsewhere = |table: &&Table| names::parts(&table.name).0 != names::parts(&wanted).0;
-        owners.map(|table| &**table).min_by_key(elsewhere).map(|table| table.name.clone())
+        owners.min_by_key(elsewhere).map(|table| table.name.clone())
     }
 }

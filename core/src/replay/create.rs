@@ -106,6 +106,13 @@ impl Replay<'_> {
         for clause in later {
             self.constrain(table, clause);
         }
+        if self.dialect == Dialect::Postgres {
+            // It makes no second index for what the key already keeps unique.
+            table
+                .constraints
+                .retain(|it| it.kind != ConstraintKind::Unique || it.columns != table.key);
+        }
+        table.uncertain.dedup_by(|a, b| a.pattern == b.pattern);
         if self.dialect == Dialect::Sqlite {
             settle_sqlite_key(table, create);
         }

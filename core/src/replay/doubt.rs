@@ -1,11 +1,14 @@
 //! Marks what cannot be known, as narrowly as it can be told.
 
+use sqlparser::tokenizer::Token;
+
 use super::Replay;
 use crate::model::Uncertain;
 use crate::source::Span;
 use crate::sql::HOLE;
 use crate::sql::ddl::{Change, Clause, ColumnChange, Cursor};
-use crate::sql::tokens::tokenize;
+use crate::sql::tokens::{Tokens, string_of, tokenize};
+use crate::sql::words::is_among;
 
 pub(super) const BUILT_AT_RUN_TIME: &str = "DDL for it is built at run time";
 pub(super) const NOT_UNDERSTOOD: &str = "DDL for it is not understood";
@@ -39,6 +42,10 @@ impl Replay<'_> {
 
     /// Tables with this name, which may have holes, may exist.
     pub(super) fn doubt_tables(&mut self, name: &str, reason: &str, at: usize) {
+        // A schema that is named at run time may be the default one.
+        if let Some(own) = name.strip_prefix(HOLE).and_then(|rest| rest.strip_prefix('.')) {
+            self.doubt_tables(own, reason, at);
+        }
         let doubt = self.doubt(name, reason, at);
         self.schema
             .history
@@ -95,6 +102,16 @@ impl Replay<'_> {
         }
     }
 
+    /// Under `PRAGMA writable_schema`, an UPDATE of the catalog can change any table that it names.
+    pub(super) fn catalog_edited(&mut self, span: Span) {
+        let tokens = tokenize(self.dialect, &self.text[..span.end], span.start);
+        if is_among(tokens.word(1), "sqlite_master sqlite_schema") {
+            for name in tokens.iter().filter_map(|token| string_of(&token.token)) {
+                self.doubt_columns(name, "*", NOT_UNDERSTOOD, span.start);
+            }
+        }
+    }
+
     /// DDL that could not be read may have made, or changed in any way, the table that it names.
     pub(super) fn unreadable(&mut self, span: Span) {
         let tokens = tokenize(self.dialect, &self.text[..span.end], span.start);
@@ -104,7 +121,10 @@ impl Replay<'_> {
         }
         cursor.take(1);
         while cursor.eat_any("IF NOT EXISTS ONLY") {}
-        let Some(name) = cursor.name().map(|name| self.table_name(&name)) else { return };
+        let Some(name) = templated_name(cursor).or_else(|| Some(self.table_name(&cursor.name()?)))
+        else {
+            return;
+        };
         let tables = self.tables_like(&name);
         for table in &tables {
             self.doubt_columns(table, "*", NOT_UNDERSTOOD, span.start);
@@ -113,4 +133,19 @@ impl Replay<'_> {
             self.doubt_tables(&name, NOT_UNDERSTOOD, span.start);
         }
     }
+}
+
+/// A name with a migration tool's placeholder in it, such as `${schema}.users` or `:prefix_users`,
+/// with a hole for all but its plain end or start.
+fn templated_name(mut cursor: Cursor) -> Option<String> {
+    let head = cursor.until("AS ADD DROP RENAME ALTER CHANGE MODIFY").tokens;
+    let head = head.split(|token| token.token == Token::LParen).next()?;
+    head.iter()
+        .any(|token| matches!(token.token, Token::Char('{') | Token::Placeholder(_) | Token::Colon))
+        .then_some(())?;
+    Some(match (head.token(0), head.token(head.len() - 1)) {
+        (_, Token::Word(end)) => format!("{HOLE}{}", end.value),
+        (Token::Word(start), _) => format!("{}{HOLE}", start.value.trim_end_matches('$')),
+        _ => HOLE.to_string(),
+    })
 }

@@ -39,18 +39,16 @@ impl Replay<'_> {
     ) {
         let (dialect, cause) = (self.dialect, cause(&fate, location));
         self.forget(table, column);
-        for earlier in self
-            .schema
-            .history
-            .iter_mut()
-            .filter(|earlier| leads_to(dialect, earlier, table, column))
-        {
-            earlier.fate = fate.clone();
-            if fate == Fate::Dropped {
-                earlier.cause = cause.clone();
+        if self.may_remember(table, column) {
+            let history = self.schema.history.iter_mut();
+            for earlier in history.filter(|earlier| leads_to(dialect, earlier, table, column)) {
+                earlier.fate = fate.clone();
+                if fate == Fate::Dropped {
+                    earlier.cause = cause.clone();
+                }
             }
         }
-        self.schema.history.push(Removal {
+        self.remember(Removal {
             table: table.to_owned(),
             column: column.map(str::to_owned),
             fate,
@@ -58,34 +56,40 @@ impl Replay<'_> {
         });
     }
 
+    fn remember(&mut self, removal: Removal) {
+        self.schema.scratch.leads.add_removal(&removal);
+        self.schema.history.push(removal);
+    }
+
     /// Takes a name that exists again out of the record.
     pub(super) fn forget(&mut self, table: &str, column: Option<&str>) {
         let dialect = self.dialect;
-        self.schema.history.retain(|removal| !is_of(dialect, removal, table, column));
+        if self.may_remember(table, column) {
+            self.schema.history.retain(|removal| !is_of(dialect, removal, table, column));
+        }
     }
 
     /// Records that `table` gave up its name.
     pub(super) fn depart(&mut self, table: Arc<Table>, fate: Fate, at: usize) {
         let (dialect, name, location) = (self.dialect, table.name.clone(), self.location(at));
-        let of_column = |removal: &Removal| {
-            removal.column.is_some() && dialect.same_name(&removal.table, &name)
-        };
-        let own = self
-            .schema
-            .history
-            .iter()
-            .filter(|removal| of_column(removal) || leads_to(dialect, removal, &name, None));
+        let mut history = Vec::new();
+        if self.may_remember(&name, None) {
+            let leads = &mut self.schema.scratch.leads;
+            self.schema.history.retain_mut(|removal| {
+                let is_own = removal.column.is_some() && dialect.same_name(&removal.table, &name);
+                if is_own || leads_to(dialect, removal, &name, None) {
+                    history.push(removal.clone());
+                }
+                if let (true, Fate::Renamed(latest)) = (is_own, &fate) {
+                    removal.table.clone_from(latest);
+                    leads.add_removal(removal);
+                }
+                !is_own || fate != Fate::Dropped
+            });
+        }
         let dropped_at = location.clone().filter(|_| fate == Fate::Dropped);
-        let departure = Departure { table, history: own.cloned().collect(), dropped_at };
-        self.schema.departures.0.insert(dialect.key(&name).into_owned(), Arc::new(departure));
-        self.schema.history.retain_mut(|removal| match &fate {
-            _ if !of_column(removal) => true,
-            Fate::Renamed(latest) => {
-                removal.table.clone_from(latest);
-                true
-            }
-            Fate::Dropped => false,
-        });
+        let departure = Arc::new(Departure { table, history, dropped_at });
+        self.schema.scratch.departures.insert(dialect.key(&name).into_owned(), departure);
         self.record(&name, None, fate, location);
     }
 
@@ -95,12 +99,13 @@ impl Replay<'_> {
         let dialect = self.dialect;
         self.forget(&table.name, None);
         self.schema.uncertain.retain(|doubt| !dialect.same_name(&doubt.pattern, &table.name));
-        let earlier = self.schema.departures.0.swap_remove(&*dialect.key(&table.name));
+        let earlier = self.schema.scratch.departures.swap_remove(&*dialect.key(&table.name));
         if let Some(earlier) = &earlier {
             self.succeed(&mut table, earlier, at);
         }
         self.add_shadow_tables(&table, at);
         let name = table.name.clone();
+        self.schema.scratch.leads.add_table(dialect, &table);
         self.schema.insert(table);
         self.reshaped(&name);
         earlier.is_some()
@@ -119,7 +124,7 @@ impl Replay<'_> {
                 None => self.schema.table(&removal.table).is_some(),
             };
             if !is_back {
-                self.schema.history.push(removal.clone());
+                self.remember(removal.clone());
             }
         }
         let location = earlier.dropped_at.clone().or_else(|| self.location(at));

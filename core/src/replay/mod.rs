@@ -11,6 +11,7 @@ mod evaluate;
 mod extensions;
 mod guards;
 mod history;
+mod leads;
 mod mentions;
 mod names;
 mod naming;
@@ -18,6 +19,8 @@ mod objects;
 mod routines;
 mod run;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod user_types;
 mod victims;
 mod views;
@@ -35,6 +38,7 @@ use crate::sql::{self, Statement, Syntax};
 /// Applies one statement to `schema`; anything but DDL, or a call of a routine that runs DDL, leaves
 /// it as it is. `origin` gives the origin of a byte offset in the statement's text.
 pub fn apply(schema: &mut Schema, statement: &Statement<'_>, origin: &dyn Fn(usize) -> Origin) {
+    leads::open(schema);
     let (dialect, fuel) = (schema.dialect, Cell::new(run::MAX_STEPS));
     let mut replay = Replay {
         schema,
@@ -46,6 +50,7 @@ pub fn apply(schema: &mut Schema, statement: &Statement<'_>, origin: &dyn Fn(usi
         fuel: &fuel,
     };
     replay.statement(statement);
+    leads::close(schema);
 }
 
 /// Applies every statement of one of the project's own files.

@@ -201,6 +201,9 @@ impl Replay<'_> {
             ast::Statement::Call(call) => {
                 return self.call(&call.name, evaluate::arguments(call), variables, at);
             }
+            ast::Statement::Update(_) if self.dialect == Dialect::Sqlite => {
+                return self.catalog_edited(statement.span.clone());
+            }
             ast::Statement::Query(query) if let SetExpr::Select(select) = &*query.body => select,
             _ => return,
         };

@@ -1,7 +1,5 @@
 //! Alters, renames and drops tables.
 
-use std::sync::Arc;
-
 use super::doubt::{self, BUILT_AT_RUN_TIME, NEVER_CREATED};
 use super::{Replay, names};
 use crate::model::{ConstraintKind, Dialect, Fate, Table};
@@ -116,19 +114,17 @@ impl Replay<'_> {
         let stand_in = Table { name: place.name.clone(), ..Table::default() };
         let mut table = std::mem::replace(place, stand_in);
         change(self, &mut table);
+        self.schema.scratch.leads.add_table(self.dialect, &table);
         if let Some(place) = self.schema.table_mut(name) {
             *place = table;
         }
     }
 
-    /// Changes each table that `wanted` accepts; the others stay shared with copies of the schema.
-    pub(super) fn edit_each(
-        &mut self,
-        wanted: impl Fn(&Table) -> bool,
-        change: impl Fn(&mut Table),
-    ) {
-        for table in self.schema.tables.values_mut().filter(|table| wanted(table)) {
-            change(Arc::make_mut(table));
+    /// Changes each table that has a foreign key to `target`, or inherits from it.
+    pub(super) fn edit_dependants(&mut self, target: &str, change: impl Fn(&mut Table)) {
+        let tables = self.tables_naming(target).filter(|table| table.view_body().is_none());
+        for name in tables.map(|table| table.name.clone()).collect::<Vec<_>>() {
+            self.edit(&name, |_, table| change(table));
         }
     }
 
@@ -143,12 +139,11 @@ impl Replay<'_> {
     /// Every table that inherits from `name`, at any remove.
     fn heirs(&self, name: &str) -> Vec<String> {
         let mut found = indexmap::IndexSet::from([name]);
-        let children: Vec<_> =
-            self.schema.tables.values().filter(|table| !table.parents.is_empty()).collect();
         let mut next = 0;
         while let Some(&parent) = found.get_index(next) {
-            let own =
-                children.iter().filter(|child| child.parents.iter().any(|name| name == parent));
+            let own = self
+                .tables_naming(parent)
+                .filter(|child| child.parents.iter().any(|name| name == parent));
             found.extend(own.map(|child| child.name.as_str()));
             next += 1;
         }
@@ -192,7 +187,7 @@ impl Replay<'_> {
         self.depart(old, Fate::Renamed(to.clone()), at);
         if self.arrive(table, at) {
             // The name that it was built under never stood for a table of its own.
-            self.schema.departures.0.swap_remove(&*dialect.key(from));
+            self.schema.scratch.departures.swap_remove(&*dialect.key(from));
         }
         to
     }
@@ -202,24 +197,17 @@ impl Replay<'_> {
         let dialect = self.dialect;
         let is_from = |name: &str| dialect.same_name(name, from);
         self.rename_table_in_views(from, to);
-        self.edit_each(
-            |table| {
-                refers_to(dialect, table, from)
-                    || table.parents.iter().any(|parent| is_from(parent))
-            },
-            |table| {
-                let targets = table.constraints.iter_mut().filter_map(|constraint| {
-                    match &mut constraint.kind {
-                        ConstraintKind::ForeignKey { table, .. } => Some(table),
-                        _ => None,
-                    }
+        self.edit_dependants(from, |table| {
+            let targets =
+                table.constraints.iter_mut().filter_map(|constraint| match &mut constraint.kind {
+                    ConstraintKind::ForeignKey { table, .. } => Some(table),
+                    _ => None,
                 });
-                targets
-                    .chain(&mut table.parents)
-                    .filter(|name| is_from(name))
-                    .for_each(|name| to.clone_into(name));
-            },
-        );
+            targets
+                .chain(&mut table.parents)
+                .filter(|name| is_from(name))
+                .for_each(|name| to.clone_into(name));
+        });
         for trigger in self.schema.triggers.iter_mut().filter(|trigger| is_from(&trigger.table)) {
             to.clone_into(&mut trigger.table);
         }
@@ -232,6 +220,7 @@ impl Replay<'_> {
         {
             self.schema.tables.insert(key, lasting);
         }
+        self.schema.scratch.leads.add_table(self.dialect, &temporary);
         self.schema.insert(temporary);
     }
 
@@ -265,8 +254,7 @@ impl Replay<'_> {
         }
         let Some(table) = self.schema.tables.shift_remove(&*dialect.key(name)) else { return };
         if dialect == Dialect::Postgres {
-            self.edit_each(
-                |other| refers_to(dialect, other, name),
+            self.edit_dependants(name,
                 |other| other.constraints.retain(|constraint| !matches!(&constraint.kind, ConstraintKind::ForeignKey { table, .. } if table == name)),
             );
         }
@@ -275,11 +263,4 @@ impl Replay<'_> {
             self.depart(table, Fate::Dropped, at);
         }
     }
-}
-
-/// Whether `table` has a foreign key to `target`.
-pub(super) fn refers_to(dialect: Dialect, table: &Table, target: &str) -> bool {
-    table.constraints.iter().any(|constraint| {
-        matches!(&constraint.kind, ConstraintKind::ForeignKey { table, .. } if dialect.same_name(table, target))
-    })
 }

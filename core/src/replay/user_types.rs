@@ -1,7 +1,9 @@
 //! Enums, domains and composite types.
 
+use std::sync::Arc;
+
 use super::Replay;
-use crate::model::{Column, Enum, Field, NamedType, Type};
+use crate::model::{Column, Enum, Field, NamedType, Table, Type};
 use crate::sql::HOLE;
 use crate::sql::ddl::{Change, ColumnChange, Dependants, Name, TypeChange, TypeDefinition};
 
@@ -83,10 +85,10 @@ impl Replay<'_> {
             let columns = routine.parameters.iter_mut().chain(&mut routine.columns);
             columns.map(|column| &mut column.ty).chain([&mut routine.returns]).for_each(rename);
         }
-        self.edit_each(
-            |table| table.columns.iter().any(|column| is_of(&column.ty, from)),
-            |table| table.columns.iter_mut().for_each(|column| rename(&mut column.ty)),
-        );
+        let has_it = |table: &Table| table.columns.iter().any(|column| is_of(&column.ty, from));
+        for table in schema.tables.values_mut().filter(|table| has_it(table)) {
+            Arc::make_mut(table).columns.iter_mut().for_each(|column| rename(&mut column.ty));
+        }
     }
 
     pub(super) fn drop_type(&mut self, name: &str, dependants: Dependants, at: usize) {

@@ -1,7 +1,5 @@
 //! Keeps views in step with the tables that they read.
 
-use std::sync::Arc;
-
 use super::{Replay, mentions, names};
 use crate::analyze::{Reference, analyze};
 use crate::model::{Column, Dialect, Schema, Table, TableKind, Type};
@@ -25,27 +23,15 @@ pub(super) fn result(schema: &Schema, query: &Statement) -> Option<Vec<Column>> 
     Some(columns.collect())
 }
 
-fn body_mut(view: &mut Table) -> Option<&mut String> {
-    match &mut view.kind {
-        TableKind::View(body) | TableKind::MaterializedView(body) => Some(&mut body.sql),
-        _ => None,
-    }
-}
-
 fn is_within(inner: &Span, outer: &Span) -> bool {
     outer.start <= inner.start && inner.end <= outer.end
 }
 
 impl Replay<'_> {
-    /// The views whose text has the name of `table`, and that text.
-    fn views_naming(&self, table: &str) -> Vec<(Arc<Table>, String)> {
-        let name = names::parts(table).1;
-        let views = self.schema.tables.values().filter(|view| view.name != table);
-        views
-            .filter_map(|view| Some((view, &view.view_body()?.sql)))
-            .filter(|(_, sql)| mentions::has(self.dialect, sql, name))
-            .map(|(view, sql)| (view.clone(), sql.clone()))
-            .collect()
+    /// The views whose text may have the name of `table`, and that text.
+    fn views_naming(&self, table: &str) -> Vec<(String, String)> {
+        let views = self.tables_naming(table).filter(|view| view.name != table);
+        views.filter_map(|view| Some((view.name.clone(), view.view_body()?.sql.clone()))).collect()
     }
 
     /// What a view's query uses, unless it cannot be read.
@@ -59,8 +45,9 @@ impl Replay<'_> {
     /// The views that use `table`, or this column of it.
     pub(super) fn views_needing(&self, table: &str, column: Option<&str>) -> Vec<String> {
         let needs = |view: &Table, sql: &str| {
-            let Some(references) = self.references(sql) else {
-                return column.is_none_or(|column| mentions::has(self.dialect, sql, column));
+            let Some(references) = self.references(sql).filter(|_| view.uncertain.is_empty())
+            else {
+                return mentions::has(self.dialect, sql, column.unwrap_or(names::parts(table).1));
             };
             // `*` took only the columns that there were when the view was made.
             references.iter().filter(|reference| reference.object.table == table).any(|reference| {
@@ -70,8 +57,10 @@ impl Replay<'_> {
                 })
             })
         };
-        let views = self.views_naming(table).into_iter().filter(|(view, sql)| needs(view, sql));
-        views.map(|(view, _)| view.name.clone()).collect()
+        let views = self
+            .tables_naming(table)
+            .filter(|view| view.view_body().is_some_and(|body| needs(view, &body.sql)));
+        views.map(|view| view.name.clone()).collect()
     }
 
     /// Whether `view` shows the column, under the name that it has or the one that it had.
@@ -84,11 +73,11 @@ impl Replay<'_> {
     }
 
     fn respell(&mut self, view: &str, spans: &[Span], text: &str) {
-        if !spans.is_empty()
-            && let Some(sql) = self.schema.table_mut(view).and_then(body_mut)
-        {
-            mentions::replace(sql, spans, text);
-        }
+        self.edit(view, |_, view| {
+            if let TableKind::View(body) | TableKind::MaterializedView(body) = &mut view.kind {
+                mentions::replace(&mut body.sql, spans, text);
+            }
+        });
     }
 
     /// MySQL leaves a view's text as it is, and so broken.
@@ -127,7 +116,7 @@ impl Replay<'_> {
                 spans.dedup_by(|later, earlier| later.start < earlier.end);
             }
             if references.iter().any(|reference| dialect.same_name(&reference.object.table, from)) {
-                self.respell(&view.name, &spans, &text);
+                self.respell(&view, &spans, &text);
             }
         }
     }
@@ -152,7 +141,7 @@ impl Replay<'_> {
             let is_used = spans.iter().any(|span| meaning(span) == Some(true));
             // On PostgreSQL the name must also change where it stands for a subquery's column.
             spans.retain(|span| meaning(span).unwrap_or(is_used && dialect == Dialect::Postgres));
-            self.respell(&view.name, &spans, &mentions::spelled(dialect, to));
+            self.respell(&view, &spans, &mentions::spelled(dialect, to));
         }
     }
 
@@ -160,12 +149,10 @@ impl Replay<'_> {
     pub(super) fn reshaped(&mut self, table: &str) {
         let mut changed = vec![table.to_owned()];
         for _ in 0..MAX_LAYERS {
-            let views =
-                changed.iter().flat_map(|table| self.views_naming(table)).collect::<Vec<_>>();
-            changed = views
-                .into_iter()
-                .filter_map(|(view, sql)| self.refresh(&view.name, &sql))
-                .collect();
+            let views: indexmap::IndexSet<_> =
+                changed.iter().flat_map(|table| self.views_naming(table)).collect();
+            changed =
+                views.into_iter().filter_map(|(view, sql)| self.refresh(&view, &sql)).collect();
         }
     }
 

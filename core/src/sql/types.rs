@@ -28,6 +28,7 @@ pub(super) fn from_tokens(dialect: Dialect, tokens: &[TokenWithSpan]) -> Option<
             }
             Token::LBracket => array = true,
             Token::Period => name.push('.'),
+            Token::Char(_) | Token::Placeholder(_) => return None,
             _ if tokens.says(index, "ARRAY") && index > 0 && dialect != Dialect::Sqlite => {
                 array = true
             }

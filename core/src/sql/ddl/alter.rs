@@ -54,7 +54,8 @@ pub(super) fn action(mut cursor: Cursor, clauses: &mut Vec<Clause>) -> Option<()
             cursor.at("CONSTRAINT CHECK") || cursor.at("INDEX") && cursor.dialect == Dialect::Mysql;
         cursor.eat_any("COLUMN ATTRIBUTE");
         let name = cursor.identifier()?;
-        if cursor.at_hole() {
+        // libSQL defines the column anew after TO.
+        if cursor.at_hole() || cursor.at("TO") {
             Some(Change::Unknown(vec![name]))
         } else {
             column::change(cursor)

@@ -1,1 +1,3 @@
 //! Tests against real engines, run by `cargo xtask servers`.
+
+mod catalog;

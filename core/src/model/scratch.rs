@@ -1,0 +1,47 @@
+//! What a replay keeps from one statement to the next.
+
+use std::sync::Arc;
+
+use super::{Named, Removal, Table};
+use crate::source::Location;
+
+/// No part of the schema: it is not stored, and never makes two schemas differ.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    /// The tables that gave up their names, so that one which takes such a name is seen as a rebuild.
+    pub(crate) departures: Named<Arc<Departure>>,
+    pub(crate) leads: Leads,
+}
+
+impl Clone for Scratch {
+    /// Most copies of a schema are only read, so they go without leads until they need them.
+    fn clone(&self) -> Self {
+        Self { departures: self.departures.clone(), leads: Leads::default() }
+    }
+}
+
+impl PartialEq for Scratch {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Departure {
+    pub table: Arc<Table>,
+    /// What was known of its lost columns and earlier names.
+    pub history: Vec<Removal>,
+    /// Where it was dropped, unless it was renamed.
+    pub dropped_at: Option<Location>,
+}
+
+/// Where to look for a name, by its hash. A lead may be out of date, but none is missing.
+#[derive(Debug, Default)]
+pub(crate) struct Leads {
+    /// How many tables and removals there were when the leads were last complete.
+    pub sizes: (usize, usize),
+    /// The tables that have the name in a foreign key, a parent, an index or a view's text.
+    pub tables: foldhash::HashMap<u64, indexmap::IndexSet<String, foldhash::fast::RandomState>>,
+    /// The tables and columns that the history speaks of.
+    pub removals: foldhash::HashSet<u64>,
+}
