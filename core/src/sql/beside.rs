@@ -7,6 +7,9 @@ use sqlparser::tokenizer::{Token, TokenWithSpan};
 use super::rewrite::Rewriter;
 use super::tokens::{Tokens, bytes_of};
 
+/// More than `c TO x DEFAULT y` can have, since its values are constants.
+const MARK_TOKENS: usize = 16;
+
 /// PostgreSQL's `SEARCH` or `CYCLE` clause of a recursive CTE.
 #[derive(Debug)]
 pub struct Traversal {
@@ -60,7 +63,7 @@ fn traversal(tokens: &[TokenWithSpan], start: &mut usize) -> Option<(Vec<Ident>,
     at += 2;
     let mut adds = vec![name(at)?];
     if cycles {
-        at = tokens.seek(at, |index| tokens.says(index, "USING")) + 1;
+        at = (at..at + MARK_TOKENS).find(|&index| tokens.says(index, "USING"))? + 1;
         adds.push(name(at)?);
     }
     *start = at + 1;

@@ -95,7 +95,8 @@ pub(super) fn load(tokens: &[TokenWithSpan]) -> Result<usize, String> {
                 ..Level::default()
             };
             outer.push(std::mem::replace(&mut level, inner));
-        } else if closes && let Some(parent) = outer.pop() {
+        } else if closes {
+            let parent = outer.pop().ok_or("it closes a parenthesis that is not open")?;
             let height = std::mem::replace(&mut level, parent).height();
             level.inner = level.inner.max(height + 1);
             level.operators += usize::from(*token == Token::RBracket);

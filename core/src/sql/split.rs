@@ -94,9 +94,12 @@ impl<'a> Splitter<'a> {
     fn skip_rows(&mut self, tokens: &[TokenWithSpan]) {
         if tokens.keyword(0) == Keyword::COPY
             && (0..tokens.len()).any(|index| tokens.says(index, "FROM STDIN"))
-            && let Some(end) = self.lexer.rest().find("\n\\.")
+            && self.unclosed < MAX_UNCLOSED
         {
-            self.lexer.at += end + 1;
+            match self.lexer.rest().find("\n\\.") {
+                Some(end) => self.lexer.at += end + 1,
+                None => self.unclosed += 1,
+            }
         }
     }
 }

@@ -67,7 +67,8 @@ fn exercise(dialect: Dialect, text: &str) {
     }
     crate::replay::victims(&schema);
     for removal in &schema.history {
-        let table = schema.table(&removal.table);
+        // The history is of the lasting table that a temporary one may hide.
+        let table = schema.table(&removal.table).filter(|table| !table.temporary);
         let exists = removal.column.as_ref().map_or(table.is_some(), |name| {
             table.is_some_and(|it| it.column(dialect, name).is_some())
         });

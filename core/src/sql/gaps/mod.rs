@@ -86,7 +86,8 @@ fn shared(rewriter: &mut Rewriter, at: usize) {
             rewriter.replace(at..at + 1, "SELECT * FROM");
         }
         Keyword::OF if is_among(tokens.word(before), "UPDATE SHARE") => {
-            let end = tokens.seek(at, |index| is_among(tokens.word(index), "FOR LIMIT OFFSET"));
+            let end = tokens
+                .seek(at, |index| is_among(tokens.word(index), "FOR UPDATE SHARE LIMIT OFFSET"));
             for index in at..end {
                 if rewriter.tokens[index].token == Token::Comma {
                     rewriter.replace(index..index + 1, "FOR UPDATE OF");

@@ -46,7 +46,7 @@ pub(super) fn close(rewriter: &mut Rewriter, at: usize) {
             rewriter.replace(at..at + 1, WRAPPED);
         }
         Keyword::FETCH if is_among(tokens.word(at + 1), "FIRST NEXT") => {
-            let rows = tokens.seek(at + 2, |index| is_among(tokens.word(index), "ROW ROWS"));
+            let rows = tokens.seek(at + 2, |index| is_among(tokens.word(index), "ROW ROWS FETCH"));
             let end = rows + if tokens.says(rows + 1, "ONLY") { 2 } else { 3 };
             if rows > at + 3 {
                 rewriter.replace(at..at + 2, "LIMIT");
