@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Named, Removal, Table};
+use super::{Fate, Named, Removal, Table};
 use crate::source::Location;
 
 /// No part of the schema: it is not stored, and never makes two schemas differ.
@@ -10,13 +10,19 @@ use crate::source::Location;
 pub struct Scratch {
     /// The tables that gave up their names, so that one which takes such a name is seen as a rebuild.
     pub(crate) departures: Named<Arc<Departure>>,
+    /// The tables that took another name in the middle of a rebuild, and how they left their own.
+    pub(crate) set_aside: Named<Arc<Departure>>,
     pub(crate) leads: Leads,
 }
 
 impl Clone for Scratch {
     /// Most copies of a schema are only read, so they go without leads until they need them.
     fn clone(&self) -> Self {
-        Self { departures: self.departures.clone(), leads: Leads::default() }
+        Self {
+            departures: self.departures.clone(),
+            set_aside: self.set_aside.clone(),
+            leads: Leads::default(),
+        }
     }
 }
 
@@ -31,8 +37,8 @@ pub(crate) struct Departure {
     pub table: Arc<Table>,
     /// What was known of its lost columns and earlier names.
     pub history: Vec<Removal>,
-    /// Where it was dropped, unless it was renamed.
-    pub dropped_at: Option<Location>,
+    pub fate: Fate,
+    pub location: Option<Location>,
 }
 
 /// Where to look for a name, by its hash. A lead may be out of date, but none is missing.

@@ -96,6 +96,9 @@ pub struct Column {
     /// Can be named, but is left out of `*` and of an INSERT without a column list.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hidden: bool,
+    /// The table has it only because a parent does, and loses it with that parent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub inherited: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub renamed_from: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -71,6 +71,7 @@ impl Replay<'_> {
                         "defaults generated constraints"
                     };
                     self.copy(table, parent, parts, clause.offset);
+                    table.columns.iter_mut().for_each(|column| column.inherited = true);
                     table.parents.push(self.table_name(parent));
                 }
                 Change::Like(source, parts) => {
@@ -126,6 +127,8 @@ impl Replay<'_> {
         match table.column_mut(self.dialect, &declared.name) {
             Some(inherited) => {
                 inherited.nullable &= declared.nullable;
+                // A partition repeats a column without its type, and does not make it its own.
+                inherited.inherited &= declared.ty == Type::Unknown;
                 inherited.default = declared.default.clone().or(inherited.default.take());
             }
             None => table.columns.push(self.new_column(declared, at)),
@@ -157,7 +160,7 @@ impl Replay<'_> {
         };
         table.uncertain.extend(source.uncertain.iter().cloned());
         for column in &source.columns {
-            let mut column = Column { renamed_from: None, ..column.clone() };
+            let mut column = Column { renamed_from: None, inherited: false, ..column.clone() };
             column.nullable |= source.view_body().is_some();
             column.default.take_if(|_| !includes("defaults"));
             column.generated.take_if(|generated| match generated {

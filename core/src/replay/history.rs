@@ -87,8 +87,9 @@ impl Replay<'_> {
                 !is_own || fate != Fate::Dropped
             });
         }
-        let dropped_at = location.clone().filter(|_| fate == Fate::Dropped);
-        let departure = Arc::new(Departure { table, history, dropped_at });
+
+        let departure =
+            Arc::new(Departure { table, history, fate: fate.clone(), location: location.clone() });
         self.schema.scratch.departures.insert(dialect.key(&name).into_owned(), departure);
         self.record(&name, None, fate, location);
     }
@@ -107,8 +108,30 @@ impl Replay<'_> {
         let name = table.name.clone();
         self.schema.scratch.leads.add_table(dialect, &table);
         self.schema.insert(table);
+        if let Some(earlier) = &earlier
+            && let Fate::Renamed(aside) = &earlier.fate
+        {
+            self.schema.scratch.set_aside.insert(dialect.key(aside).into_owned(), earlier.clone());
+            if self.schema.table(aside).is_none() {
+                self.end_rebuild(aside, at);
+            }
+        }
         self.reshaped(&name);
         earlier.is_some()
+    }
+
+    /// Ends the rebuild, if one migration set a table `aside`, made another in its place and dropped
+    /// it. That name may serve again, and on SQLite whatever followed the table was meant to stay.
+    pub(super) fn end_rebuild(&mut self, aside: &str, at: usize) {
+        let key = self.dialect.key(aside);
+        let Some(old) = self.schema.scratch.set_aside.swap_remove(&*key) else { return };
+        if old.location.clone().map(|start| start.file) == self.location(at).map(|end| end.file) {
+            self.schema.scratch.departures.swap_remove(&*key);
+            if self.dialect == Dialect::Sqlite {
+                self.redirect(aside, &old.table.name);
+                self.reshaped(&old.table.name);
+            }
+        }
     }
 
     fn succeed(&mut self, table: &mut Table, earlier: &Departure, at: usize) {
@@ -127,7 +150,11 @@ impl Replay<'_> {
                 self.remember(removal.clone());
             }
         }
-        let location = earlier.dropped_at.clone().or_else(|| self.location(at));
+        let location = if earlier.fate == Fate::Dropped {
+            earlier.location.clone()
+        } else {
+            self.location(at)
+        };
         for old in &earlier.table.columns {
             if let Some(column) = table.column_mut(dialect, &old.name) {
                 column.origin = old.origin.clone();

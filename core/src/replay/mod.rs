@@ -104,7 +104,7 @@ impl Replay<'_> {
             }
             Command::Rename { object, to } => self.rename_object(object, to, at),
             Command::SetSchema { object, to } => self.move_object(object, to),
-            Command::Drop { objects, dependants, .. } => {
+            Command::Drop { objects, dependants } => {
                 objects.iter().for_each(|object| self.drop_object(object, *dependants, at));
             }
             Command::Comment { object, text } => self.comment(object, text.clone()),

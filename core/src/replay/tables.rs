@@ -2,13 +2,27 @@
 
 use super::doubt::{self, BUILT_AT_RUN_TIME, NEVER_CREATED};
 use super::{Replay, names};
-use crate::model::{ConstraintKind, Dialect, Fate, Table};
+use crate::model::{Column, ConstraintKind, Dialect, Fate, Table};
 use crate::sql::HOLE;
-use crate::sql::ddl::{AlterTable, Change, Clause, Dependants, Name};
+use crate::sql::ddl::{AlterTable, Change, Clause, Dependants, Name, NewConstraintKind};
 
 /// The key under which a table waits while a temporary one has its name.
 fn shadowed_key(dialect: Dialect, name: &str) -> String {
     format!("main.{}", dialect.key(name))
+}
+
+/// One statement's clauses speak of the table as it was, so those that free a name come first.
+fn in_engine_order(dialect: Dialect, clauses: &[Clause]) -> Vec<&Clause> {
+    let is_added = |name: &str| {
+        clauses.iter().any(|clause| matches!(&clause.change, Change::AddColumn(new, _) if dialect.same_name(&new.name, name)))
+    };
+    let mut ordered: Vec<_> = clauses.iter().collect();
+    ordered.sort_by_cached_key(|clause| match &clause.change {
+        Change::DropColumn(..) | Change::DropConstraint(_) | Change::DropIndex(_) => 0,
+        Change::RenameColumn(old, _) | Change::ReplaceColumn(old, ..) if is_added(old) => 1,
+        _ => 2,
+    });
+    ordered
 }
 
 impl Replay<'_> {
@@ -18,7 +32,7 @@ impl Replay<'_> {
         };
         let heirs = if alter.only { Vec::new() } else { self.heirs(&name) };
         let mut repeated = None;
-        for clause in &alter.clauses {
+        for clause in in_engine_order(self.dialect, &alter.clauses) {
             match &clause.change {
                 Change::AddColumn(column, _) if self.has_column(&name, &column.name) => {
                     repeated = Some(clause.offset)
@@ -31,24 +45,52 @@ impl Replay<'_> {
                     let to = names::qualified(self.dialect, schema, names::parts(&name).1);
                     name = self.rename_table(&name, to, clause.offset);
                 }
-                change => {
+                _ => {
                     self.change_table(&name, clause);
-                    if matches!(
-                        change,
-                        Change::AddColumn(..)
-                            | Change::AlterColumn(..)
-                            | Change::RenameColumn(..)
-                            | Change::DropColumn(..)
-                            | Change::Unknown(_)
-                    ) {
-                        heirs.iter().for_each(|heir| self.change_table(heir, clause));
-                    }
+                    heirs.iter().for_each(|heir| self.pass_down(heir, clause));
                 }
             }
         }
         if alter.clauses.iter().any(|clause| !matches!(clause.change, Change::AddIndex(_))) {
-            self.reshaped(&name);
+            heirs.iter().chain([&name]).for_each(|table| self.reshaped(table));
         }
+    }
+
+    /// Applies to an heir its share of a change to its parent.
+    fn pass_down(&mut self, heir: &str, clause: &Clause) {
+        match &clause.change {
+            Change::AddColumn(column, position) => {
+                let change = Change::AddColumn(
+                    Column { inherited: true, ..column.clone() },
+                    position.clone(),
+                );
+                self.change_table(heir, &Clause { change, ..*clause });
+            }
+            Change::DropColumn(name, _) if self.keeps_column(heir, name) => {}
+            Change::AlterColumn(..)
+            | Change::RenameColumn(..)
+            | Change::DropColumn(..)
+            | Change::Unknown(_) => {
+                self.change_table(heir, clause);
+            }
+            Change::AddConstraint(key) if matches!(key.kind, NewConstraintKind::Key) => {
+                self.edit(heir, |_, table| {
+                    table
+                        .columns
+                        .iter_mut()
+                        .for_each(|column| column.nullable &= !key.columns.contains(&column.name));
+                })
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether `heir` declares the column itself, or has it from a parent that still does.
+    fn keeps_column(&self, heir: &str, name: &str) -> bool {
+        self.schema.table(heir).is_some_and(|heir| {
+            heir.column(self.dialect, name).is_some_and(|column| !column.inherited)
+                || heir.parents.iter().any(|parent| self.has_column(parent, name))
+        })
     }
 
     fn alter_unknown(&mut self, alter: &AlterTable, at: usize) {
@@ -85,9 +127,14 @@ impl Replay<'_> {
     fn change_table(&mut self, name: &str, clause: &Clause) {
         let at = clause.offset;
         match &clause.change {
-            Change::Inherit(parent) => self.adopt(name, self.table_name(parent)),
+            Change::Inherit(parent) => {
+                self.edit(name, |replay, table| table.parents.push(replay.table_name(parent)))
+            }
             Change::Disinherit(parent) => self.disown(name, &self.table_name(parent)),
-            Change::AttachPartition(child) => self.adopt(&self.table_name(child), name.to_owned()),
+            Change::AttachPartition(child) => self.edit(&self.table_name(child), |_, partition| {
+                partition.parents.push(name.to_owned());
+                partition.columns.iter_mut().for_each(|column| column.inherited = true);
+            }),
             Change::DetachPartition(child) => self.disown(&self.table_name(child), name),
             Change::Describe(text) => {
                 self.edit(name, |_, table| table.description = Some(text.clone()))
@@ -126,10 +173,6 @@ impl Replay<'_> {
         for name in tables.map(|table| table.name.clone()).collect::<Vec<_>>() {
             self.edit(&name, |_, table| change(table));
         }
-    }
-
-    fn adopt(&mut self, child: &str, parent: String) {
-        self.edit(child, |_, table| table.parents.push(parent));
     }
 
     fn disown(&mut self, child: &str, parent: &str) {
@@ -193,7 +236,7 @@ impl Replay<'_> {
     }
 
     /// Makes whatever points at the table `from` point at `to`.
-    fn redirect(&mut self, from: &str, to: &str) {
+    pub(super) fn redirect(&mut self, from: &str, to: &str) {
         let dialect = self.dialect;
         let is_from = |name: &str| dialect.same_name(name, from);
         self.rename_table_in_views(from, to);
@@ -245,13 +288,6 @@ impl Replay<'_> {
     fn remove_table(&mut self, name: &str, at: usize) {
         let dialect = self.dialect;
         self.schema.triggers.retain(|trigger| !dialect.same_name(&trigger.table, name));
-        // A rebuild that renames the old table away means its users to stay with the name.
-        if let Some(first) = self.schema.table(name).and_then(|table| table.renamed_from.clone())
-            && dialect == Dialect::Sqlite
-            && self.schema.table(&first).is_some()
-        {
-            self.redirect(name, &first);
-        }
         let Some(table) = self.schema.tables.shift_remove(&*dialect.key(name)) else { return };
         if dialect == Dialect::Postgres {
             self.edit_dependants(name,
@@ -261,6 +297,7 @@ impl Replay<'_> {
         self.drop_shadow_tables(&table);
         if !table.temporary {
             self.depart(table, Fate::Dropped, at);
+            self.end_rebuild(name, at);
         }
     }
 }

@@ -20,7 +20,19 @@ pub(super) fn result(schema: &Schema, query: &Statement) -> Option<Vec<Column>> 
         nullable: column.nullable != Some(false),
         ..Column::default()
     });
-    Some(columns.collect())
+    let mut columns: Vec<Column> = columns.collect();
+    // The other engines refuse two columns of one name; SQLite numbers the later ones.
+    if schema.dialect == Dialect::Sqlite {
+        let mut counts = foldhash::HashMap::<String, usize>::default();
+        for column in &mut columns {
+            let count = counts.entry(column.name.to_ascii_lowercase()).or_default();
+            if *count > 0 {
+                column.name = format!("{}:{count}", column.name);
+            }
+            *count += 1;
+        }
+    }
+    Some(columns)
 }
 
 fn is_within(inner: &Span, outer: &Span) -> bool {
@@ -115,7 +127,9 @@ impl Replay<'_> {
                 text = format!("{}.{text}", mentions::spelled(dialect, schema));
                 spans.dedup_by(|later, earlier| later.start < earlier.end);
             }
-            if references.iter().any(|reference| dialect.same_name(&reference.object.table, from)) {
+            let is_used =
+                references.iter().any(|reference| dialect.same_name(&reference.object.table, from));
+            if is_used || self.schema.table(from).is_none() {
                 self.respell(&view, &spans, &text);
             }
         }

@@ -128,10 +128,8 @@ impl<'a> Statement<'a> {
             });
             return statement;
         }
-        if statement.incomplete {
-            tokens = holes::fill(tokens);
-        }
-        match query::parse(dialect, tokens) {
+        let parse = |tokens| query::parse(dialect, tokens);
+        match if statement.incomplete { holes::parse(tokens, parse) } else { parse(tokens) } {
             Ok(query) => {
                 statement.syntax = Syntax::Tree(query.tree);
                 statement.incomplete |= query.gained_hole;

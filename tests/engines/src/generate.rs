@@ -213,6 +213,14 @@ fn quoted(&self, name: &str) -> String { if self.dialect.ignores_case() { format
             5 | 6 => format!("ALTER TABLE {name} RENAME COLUMN {column} TO {}", self.name(COLUMNS)),
             7 => format!("ALTER TABLE {name} RENAME TO {fresh}"),
             8 => format!("DROP TABLE {name}{cascade}"),
+            // MySQL would keep NOT NULL here, with a default that the DDL does not show. Replay calls
+            // such a column nullable, which is safe, so the join makes it so.
+            9 if self.dialect == Dialect::Mysql => {
+                let query = self.query(&table);
+                format!(
+                    "CREATE TABLE {fresh} SELECT q.* FROM (SELECT 1) one LEFT JOIN ({query}) q ON FALSE LIMIT 0"
+                )
+            }
             9 => format!("CREATE TABLE {fresh} AS {}", self.query(&table)),
             10 | 11 => {
                 let source = self.relation(|_| true).unwrap_or(table);

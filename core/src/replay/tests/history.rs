@@ -27,11 +27,14 @@ fn every_kind_of_rebuild_drops_the_columns_that_vanish() {
         "CREATE TABLE x (a, n); INSERT INTO x SELECT a, 0 FROM t; DROP TABLE t; ALTER TABLE x RENAME TO t",
         "ALTER TABLE t RENAME TO x; CREATE TABLE t (a, n); INSERT INTO t SELECT a, 0 FROM x; DROP TABLE x",
         "CREATE TABLE y (a, n); ALTER TABLE t RENAME TO x; ALTER TABLE y RENAME TO t; DROP TABLE x",
+        "ALTER TABLE t RENAME TO x; CREATE TABLE y (a, n); DROP TABLE x; ALTER TABLE y RENAME TO t",
         "DROP TABLE t; CREATE TABLE t (a, n)",
     ];
     for rebuild in rebuilds {
+        // An earlier rebuild of another table has used the same names in passing.
+        let earlier = rebuild.replace(" t", " x0");
         let script = format!(
-            "CREATE TABLE s (a, b, c);\nALTER TABLE s DROP c; ALTER TABLE s RENAME TO t;\n{rebuild}"
+            "CREATE TABLE x0 (a, q); {earlier}; CREATE TABLE s (a, b, c);\nALTER TABLE s DROP c; ALTER TABLE s RENAME TO t;\n{rebuild}"
         );
         let schema = replayed(Sqlite, &script);
         let mut found = removals(&schema);

@@ -50,7 +50,6 @@ pub(crate) enum Command {
     },
     Drop {
         objects: Vec<Object>,
-        if_exists: bool,
         dependants: Dependants,
     },
     Comment {
@@ -157,7 +156,7 @@ pub(crate) enum Change {
     Unknown(Vec<String>),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum Position {
     First,
     After(String),

@@ -12,6 +12,11 @@ use super::rewrite::Rewriter;
 use super::tokens::{Tokens, bytes_of};
 use place::Place;
 
+const MAX_CUTS: usize = 6;
+
+/// Fewer tokens than this before a hole are as likely to be the start of a sentence.
+const LEAST_TOKENS: usize = 5;
+
 /// What is being read inside one pair of parentheses, or one CASE.
 #[derive(Clone, Copy, PartialEq)]
 enum Clause {
@@ -89,8 +94,24 @@ fn with_holes(sql: &str) -> String {
     sql.replace('_', HOLE.encode_utf8(&mut [0; 4]))
 }
 
-pub(super) fn fill(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
-    let mut rewriter = Rewriter::new(isolate::isolate(tokens));
+/// Parses with the holes filled. Failing that, all after one of the last holes is given up too.
+pub(super) fn parse<T, E>(
+    tokens: Vec<TokenWithSpan>,
+    parse: impl Fn(Vec<TokenWithSpan>) -> Result<T, E>,
+) -> Result<T, E> {
+    let tokens = isolate::isolate(tokens);
+    parse(fill(tokens.clone())).or_else(|error| {
+        let cuts = (LEAST_TOKENS..tokens.len().saturating_sub(1))
+            .rev()
+            .filter(|&index| is_hole(tokens.token(index)));
+        cuts.take(MAX_CUTS)
+            .find_map(|index| parse(fill(tokens[..=index].to_vec())).ok())
+            .ok_or(error)
+    })
+}
+
+fn fill(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
+    let mut rewriter = Rewriter::new(tokens);
     let (mut clause, mut outer) = (Clause::Other, Vec::new());
     for index in 0..rewriter.tokens.len() {
         let tokens = &rewriter.tokens[..];

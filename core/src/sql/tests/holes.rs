@@ -28,6 +28,8 @@ const CASES: &str = "
     SELECT a FROM t § WHERE a = 1 ==> SELECT a FROM t CROSS JOIN § WHERE a = 1
     SELECT a FROM t x § ORDER BY a § ==> SELECT a FROM t x CROSS JOIN § ORDER BY a
     SELECT a FROM t x§ ORDER BY a DESC§ ==> SELECT a FROM t x CROSS JOIN § ORDER BY a DESC
+    INSERT INTO t (a) § JOIN u ON b WHERE c ==> INSERT INTO t (a) VALUES (§)
+    WITH c AS (SELECT a FROM t WHERE b IN (§ SELECT a FROM c ==> WITH c AS (SELECT a FROM t WHERE b IN (§)), § AS (SELECT §) SELECT § FROM §
     UPDATE t SET § WHERE a = 1 ==> UPDATE t SET § = § WHERE a = 1
     UPDATE t SET a = 1 § WHERE b = 2 ==> UPDATE t SET a = 1, § = § WHERE b = 2
     UPDATE t SET § = 1, § b = 2 ==> UPDATE t SET § = 1, § = §, b = 2

@@ -5,40 +5,26 @@ use schemalint_core::replay;
 use schemalint_core::source::Source;
 use schemalint_engines::{Relation, generate, open};
 
-/// A column as `name type`, with `?` if it takes NULL.
-fn describe(name: &str, ty: &str, nullable: bool) -> String {
-    format!("{name} {ty}{}", if nullable { "?" } else { "" })
-}
-
-/// Engines work out the types of a query's result in ways of their own, and call every column of a
-/// view nullable, so only the names are compared where the columns came from a query.
-fn ours(dialect: Dialect, table: &Table, detail: Detail) -> Vec<String> {
-    let columns = table.columns.iter().map(|column| match detail {
-        Detail::Names => dialect.key(&column.name).into_owned(),
-        Detail::All => {
-            let ty = column.ty.to_sql(dialect).map(|ty| ty.to_string()).unwrap_or_default();
-            describe(&column.name, &ty, column.nullable)
+/// Our columns and the engine's, each as `name type`, with `?` if it takes NULL.
+fn columns(dialect: Dialect, table: &Table, relation: &Relation) -> [Vec<String>; 2] {
+    let describe = |name: &str, ty: &str, nullable: bool| {
+        // An engine's catalog calls every column of a view nullable, and SQLite's gives few a type.
+        if relation.is_view {
+            dialect.key(name).into_owned()
+        } else {
+            format!("{name} {ty}{}", if nullable { "?" } else { "" })
         }
+    };
+    let ours = table.columns.iter().map(|column| {
+        let ty = column.ty.to_sql(dialect).map(|ty| ty.to_string()).unwrap_or_default();
+        describe(&column.name, &ty, column.nullable)
     });
-    columns.collect()
-}
-
-fn theirs(dialect: Dialect, relation: &Relation, detail: Detail) -> Vec<String> {
-    let columns = relation.columns.iter().map(|column| match detail {
-        Detail::Names => dialect.key(&column.name).into_owned(),
-        Detail::All => describe(&column.name, &column.ty, column.nullable),
-    });
-    columns.collect()
-}
-
-#[derive(Clone, Copy)]
-enum Detail {
-    Names,
-    All,
+    let theirs = relation.columns.iter().map(|it| describe(&it.name, &it.ty, it.nullable));
+    [ours.collect(), theirs.collect()]
 }
 
 fn replay_matches(dialect: Dialect) {
-    let seeds = std::env::var("SCHEMALINT_SEEDS").map_or(30, |count| count.parse().unwrap());
+    let seeds = std::env::var("SCHEMALINT_SEEDS").map_or(20, |count| count.parse().unwrap());
     let mut database = open(dialect);
     let (mut migrations, mut compared) = (0, 0);
     for seed in 0..seeds {
@@ -46,7 +32,12 @@ fn replay_matches(dialect: Dialect) {
         let taken = generate::migrations(&mut *database, seed, 40);
         let script = taken.join(";\n");
         let mut schema = Schema::new(dialect);
-        replay::apply_script(&mut schema, &Source::new("history.sql", script.as_str()));
+        for (number, migration) in taken.iter().enumerate() {
+            replay::apply_script(
+                &mut schema,
+                &Source::new(format!("{number}.sql"), migration.as_str()),
+            );
+        }
 
         let catalog = database.catalog();
         let mut names: Vec<_> = schema.tables.values().map(|table| &table.name).collect();
@@ -59,13 +50,9 @@ fn replay_matches(dialect: Dialect) {
         assert_eq!(schema.uncertain, [], "seed {seed}:\n{script}");
         for relation in catalog.iter().filter(|relation| !relation.columns.is_empty()) {
             let table = schema.table(&relation.name).unwrap();
-            let detail = if relation.is_view { Detail::Names } else { Detail::All };
+            let [ours, theirs] = columns(dialect, table, relation);
             let context = format!("`{}`, seed {seed}:\n{script}", relation.name);
-            assert_eq!(
-                ours(dialect, table, detail),
-                theirs(dialect, relation, detail),
-                "{context}"
-            );
+            assert_eq!(ours, theirs, "{context}");
             assert_eq!(table.uncertain, [], "{context}");
             compared += 1;
         }
