@@ -287,6 +287,7 @@ impl Merged {
             }
         });
         Ok(Column {
+            inherited: false,
             ty: self.parse_type(site, &name, optional.unwrap_or(&declared.ty))?,
             nullable: optional.is_some(),
             default: default.transpose()?,
