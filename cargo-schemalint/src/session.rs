@@ -26,7 +26,7 @@ impl<'a> Session<'a> {
     /// The session is never freed: the process ends with the command, and sooner without that.
     pub fn open(options: &'a Options) -> anyhow::Result<&'a mut Self> {
         let start = start_folder(options)?;
-        let root = Checkout::find_root(&start)?;
+        let root = schemalint_core::root::find(&start)?;
         // Cargo nearly always agrees with the manifests, so the work goes ahead while it starts.
         let (guess, members) = std::thread::scope(|scope| {
             let cargo = scope.spawn(|| Members::ask_cargo(&start));

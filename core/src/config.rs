@@ -5,10 +5,13 @@ use std::collections::BTreeMap;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use serde::{Deserialize, Serialize};
 
+use crate::directive::Directives;
 use crate::files::{self, Files};
-use crate::finding::InputError;
-use crate::model::{Dialect, Named};
+use crate::finding::{Finding, InputError, Severity};
+use crate::model::{Dialect, Named, Uncertain};
 use crate::rules::Rule;
+use crate::source::Location;
+use crate::suggest;
 use crate::yaml::{self, Spanned};
 
 /// The config's path.
@@ -52,6 +55,26 @@ pub struct DatabaseEntry {
     /// A folder or object-store URI of Lance datasets.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub store: Option<String>,
+}
+
+impl DatabaseEntry {
+    /// What `external` adds to the database's schema.
+    pub fn external_tables(&self) -> impl Iterator<Item = Uncertain> {
+        self.external.iter().map(|pattern| Uncertain {
+            pattern: pattern.value.clone(),
+            reason: "the config lists it as external".to_owned(),
+            location: None,
+        })
+    }
+}
+
+/// The error for a name that is none of the databases' `names`.
+pub fn no_database(name: &str, names: &[&str]) -> InputError {
+    let help = suggest::closest(name, names.iter().copied()).map_or_else(
+        || format!("the databases are: {}", names.join(", ")),
+        |near| format!("did you mean `{near}`?"),
+    );
+    InputError::new(format!("there is no database `{name}`")).with_help(help)
 }
 
 /// Rule levels for the files that match.
@@ -110,6 +133,47 @@ impl Config {
             config.levels.push((Some(Patterns::new(&entry.paths)?), levels(&entry.rules)?));
         }
         Ok(Self { document, ..config })
+    }
+
+    /// A finding with the severity that the config gives it, unless it is off, or allowed at its
+    /// own place or at `site`.
+    pub fn admit(
+        &self,
+        finding: Finding,
+        directives: &Directives,
+        site: Option<&Location>,
+    ) -> Option<Finding> {
+        let is_allowed = [Some(&finding.location), site]
+            .into_iter()
+            .flatten()
+            .any(|place| directives.allows(finding.rule, place));
+        let severity = match self.level(finding.rule, &finding.location.file) {
+            Some(Level::Force) => Severity::Error,
+            _ if is_allowed => return None,
+            Some(Level::Off) => return None,
+            Some(Level::Warn) => Severity::Warning,
+            Some(Level::Error) => Severity::Error,
+            None => finding.severity,
+        };
+        Some(Finding { severity, ..finding })
+    }
+
+    /// As [`Self::admit`], for a use in code, which may be milder than its rule: a test's is.
+    pub fn admit_use(
+        &self,
+        finding: Finding,
+        directives: &Directives,
+        site: Option<&Location>,
+    ) -> Option<Finding> {
+        let is_lenient = finding.severity < finding.rule.severity();
+        let admitted = self.admit(finding, directives, site)?;
+        // `error` in the config restates the default; only `force` reaches tests.
+        let is_forced = self.level(admitted.rule, &admitted.location.file) == Some(Level::Force);
+        Some(if is_lenient && !is_forced {
+            Finding { severity: Severity::Warning, ..admitted }
+        } else {
+            admitted
+        })
     }
 
     /// The level that the config gives `rule` in the file at `path`.

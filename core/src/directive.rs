@@ -112,13 +112,15 @@ impl Directives {
     }
 
     /// Findings for miswritten directives, and for each `@allow` of a use that silenced nothing.
-    /// Other rules are raised only by some commands, so their `@allow`s are never called unused.
+    /// Other rules are raised only by some commands or macros, so their `@allow`s are never called unused.
     pub fn findings(&self) -> impl Iterator<Item = Finding> {
         self.iter().filter_map(|found| {
             let (rule, message) = match &found.kind {
                 Kind::Invalid(message) => (Rule::InvalidDirective, message.clone()),
                 Kind::Allow(rule)
-                    if rule.family() == "QL" && !found.is_used.load(Ordering::Relaxed) =>
+                    if rule.family() == "QL"
+                        && *rule != Rule::UncheckedStatement
+                        && !found.is_used.load(Ordering::Relaxed) =>
                 {
                     (
                         Rule::UnusedAllow,

@@ -23,6 +23,8 @@ pub struct Found {
     pub is_test: bool,
     /// Whether the code around it expects it to fail.
     pub expects_failure: bool,
+    /// Set where `sql!` or `schema!` checks it as the crate compiles.
+    pub(crate) in_macro: Option<InMacro>,
     pub(crate) site: Option<Site>,
 }
 
@@ -38,6 +40,7 @@ impl Found {
             role: Role::Executed,
             is_test: false,
             expects_failure: false,
+            in_macro: None,
             site: None,
         }
     }
@@ -71,6 +74,12 @@ pub enum Role {
     Inlined,
     /// A file that nothing loads, which may have been written for one run on an older schema.
     Script,
+}
+
+/// What one of our macros says of its SQL.
+#[derive(Debug, Clone)]
+pub(crate) struct InMacro {
+    pub database: Option<Arc<str>>,
 }
 
 /// An expression in a Rust file.

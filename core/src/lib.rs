@@ -4,6 +4,7 @@
 //! statement give an [`analyze::Analysis`]. The command, the macros, the build plugin and the
 //! Lance runtime are fronts on these.
 
+pub mod build;
 pub mod config;
 pub mod directive;
 pub mod files;
@@ -11,6 +12,7 @@ pub mod finding;
 pub mod lance;
 pub mod migrations;
 pub mod model;
+pub mod root;
 pub mod rules;
 pub mod source;
 pub mod suggest;

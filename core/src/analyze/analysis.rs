@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use crate::finding::Cause;
+use crate::finding::{Cause, Finding, Severity};
 use crate::model::SqlType;
 use crate::rules::Rule;
 use crate::source::Span;
+use crate::sql::HOLE;
+use crate::text::Text;
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Analysis {
@@ -85,4 +87,21 @@ pub struct Problem {
     pub replacement: Option<String>,
     /// The engine accepts the statement, so this is never more than a warning by default.
     pub tolerated: bool,
+}
+
+impl Problem {
+    /// The finding for it, where its span counts in `text`.
+    pub fn finding(&self, text: &Text) -> Finding {
+        let spelled =
+            text.origin(self.span.clone()).map_or("", |(source, span)| &source.text[span]);
+        let message = self.message.replace(HOLE, "{}");
+        Finding {
+            severity: if self.tolerated { Severity::Warning } else { self.rule.severity() },
+            length: spelled.lines().next().map_or(1, |line| line.chars().count().max(1)) as u32,
+            object: self.object.as_ref().map(ToString::to_string),
+            cause: self.cause.clone(),
+            help: self.help.clone(),
+            ..Finding::new(self.rule, message, text.locate(self.span.start))
+        }
+    }
 }

@@ -95,30 +95,28 @@ impl Statement {
     /// The finding for a problem of `check`, before the config and `@allow` have their say.
     pub fn finding(&self, check: &Check, problem: &Problem, database: &str) -> Finding {
         let text = self.text(check);
-        let origin = text.origin(problem.span.clone());
-        let location = origin
-            .as_ref()
-            .map_or_else(|| self.location(), |(source, span)| source.locate(span.start));
-        let spelled = origin.as_ref().map_or("", |(source, span)| &source.text[span.clone()]);
-        let finding = Finding::new(problem.rule, problem.message.replace(HOLE, "{}"), location);
+        let spelled =
+            text.origin(problem.span.clone()).map_or("", |(source, span)| &source.text[span]);
+        let finding = problem.finding(text);
         Finding {
-            severity: if self.found.is_test || problem.tolerated {
-                Severity::Warning
-            } else {
-                finding.severity
-            },
-            length: spelled.lines().next().map_or(1, |line| line.chars().count().max(1)) as u32,
+            severity: if self.found.is_test { Severity::Warning } else { finding.severity },
             database: Some(database.to_owned()),
-            object: problem.object.as_ref().map(ToString::to_string),
             class: Some(self.class(problem.access)),
-            cause: problem.cause.clone(),
-            help: problem.help.clone(),
             replacement: problem
                 .replacement
                 .as_ref()
                 .and_then(|new| respell(&text.as_str()[problem.span.clone()], spelled, new)),
             ..finding
         }
+    }
+
+    /// The finding that a macro raises for SQL which it cannot check whole.
+    pub(crate) fn unchecked_in_macro(&self) -> Option<Finding> {
+        self.found.in_macro.as_ref()?;
+        let unparsed =
+            self.reason.as_deref().filter(|reason| reason.starts_with("it could not be parsed"));
+        let gap = self.checks.iter().find_map(|check| check.analysis.gap.as_deref());
+        Some(crate::build::unchecked(gap.or(unparsed)?, self.found.text.locate(self.span.start)))
     }
 
     /// The statement as it would fare if `database` had `schema`. It stays bound as it is.

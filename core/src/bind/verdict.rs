@@ -142,6 +142,12 @@ impl File<'_> {
                 }
             }
         }
+        if let Some(name) = candidate.found.in_macro.as_ref().and_then(|own| own.database.as_ref())
+        {
+            let named =
+                project.database_index(name).map(|index| (vec![index], "its macro names it"));
+            told.databases = told.databases.or(named);
+        }
         if told.databases.is_none() && !project.config.code.is_empty() {
             let matching =
                 project.config.code.iter().filter(|(_, patterns)| patterns.matches(self.path));

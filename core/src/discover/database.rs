@@ -6,7 +6,7 @@ use super::unit::{Step, Unit, UnitKind};
 use super::{Sources, snapshot};
 use crate::finding::{Finding, InputError};
 use crate::migrations;
-use crate::model::{Dialect, Schema, Uncertain};
+use crate::model::{Dialect, Schema};
 use crate::resolve::{self, Part};
 
 #[derive(Debug, Clone)]
@@ -96,13 +96,7 @@ impl Plan {
         let resolved = resolve::resolve(sources.files, self.dialect, parts, sources.dependencies)?;
         let mut schema = resolved.schema;
         let entry = sources.config.document.databases.get(&*self.name);
-        schema.uncertain.extend(entry.into_iter().flat_map(|entry| &entry.external).map(
-            |pattern| Uncertain {
-                pattern: pattern.value.clone(),
-                reason: "the config lists it as external".to_owned(),
-                location: None,
-            },
-        ));
+        schema.uncertain.extend(entry.into_iter().flat_map(|entry| entry.external_tables()));
         let mut findings = resolved.warnings;
         findings.iter_mut().for_each(|finding| finding.database = Some(self.name.clone()));
         let store = entry.and_then(|entry| entry.store.clone());

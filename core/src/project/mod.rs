@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::bind;
 use crate::config::{self, Config};
 use crate::directive::{self, Directives};
 use crate::discover::{self, Sources, Upgrades};
@@ -21,7 +22,6 @@ use crate::model::Dialect;
 use crate::resolve::Dependencies;
 use crate::rust::{self, Code};
 use crate::workspace::Workspace;
-use crate::{bind, suggest};
 
 #[derive(Debug)]
 pub struct Project {
@@ -114,12 +114,8 @@ impl Project {
     /// The index of the database with this name, or an error that lists the names.
     pub fn find_database(&self, name: &str) -> Result<usize, InputError> {
         self.database_index(name).ok_or_else(|| {
-            let names = || self.databases.iter().map(|database| database.name.as_str());
-            let help = suggest::closest(name, names()).map_or_else(
-                || format!("the databases are: {}", names().collect::<Vec<_>>().join(", ")),
-                |near| format!("did you mean `{near}`?"),
-            );
-            InputError::new(format!("there is no database `{name}`")).with_help(help)
+            let names: Vec<&str> = self.databases.iter().map(|one| one.name.as_str()).collect();
+            config::no_database(name, &names)
         })
     }
 

@@ -4,11 +4,9 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::{Check, Project, Statement, Status};
-use crate::config::Level;
 use crate::directive::Kind;
 use crate::finding::{Finding, Severity};
 use crate::rules::Rule;
-use crate::source::Location;
 
 /// The result of a check.
 #[derive(Debug, Clone, Default)]
@@ -102,40 +100,15 @@ impl Project {
             let misuses = statement.uses.misuses(check.database).cloned();
             misuses.map(move |finding| Finding { database: Some(name(check).clone()), ..finding })
         });
-        in_sql.chain(in_rust).filter_map(|finding| {
-            let is_lenient = finding.severity < finding.rule.severity();
+        in_sql.chain(in_rust).chain(statement.unchecked_in_macro()).filter_map(|finding| {
             let site = statement.found.source.locate(statement.found.offset);
-            let admitted = self.admit_at(finding, Some(&site))?;
-            // `error` in the config restates the default; only `force` reaches tests.
-            let is_forced =
-                self.config.level(admitted.rule, &admitted.location.file) == Some(Level::Force);
-            Some(if is_lenient && !is_forced {
-                Finding { severity: Severity::Warning, ..admitted }
-            } else {
-                admitted
-            })
+            self.config.admit_use(finding, &self.directives, Some(&site))
         })
     }
 
     /// A finding with the severity that the config gives it, unless it is off or allowed.
     pub fn admit(&self, finding: Finding) -> Option<Finding> {
-        self.admit_at(finding, None)
-    }
-
-    fn admit_at(&self, finding: Finding, site: Option<&Location>) -> Option<Finding> {
-        let is_allowed = [Some(&finding.location), site]
-            .into_iter()
-            .flatten()
-            .any(|place| self.directives.allows(finding.rule, place));
-        let severity = match self.config.level(finding.rule, &finding.location.file) {
-            Some(Level::Force) => Severity::Error,
-            _ if is_allowed => return None,
-            Some(Level::Off) => return None,
-            Some(Level::Warn) => Severity::Warning,
-            Some(Level::Error) => Severity::Error,
-            None => finding.severity,
-        };
-        Some(Finding { severity, ..finding })
+        self.config.admit(finding, &self.directives, None)
     }
 
     /// Directives that name a database or a version which does not exist.

@@ -71,6 +71,7 @@ rules! {
     UnreadableFile = "SL-QL-901", "unreadable-file", Warning;
     InvalidDirective = "SL-QL-902", "invalid-directive", Error;
     UnusedAllow = "SL-QL-903", "unused-allow", Warning;
+    UncheckedStatement = "SL-QL-910", "unchecked-statement", Error;
 
     // Drift
     SchemaDrift = "SL-DR-101", "schema-drift", Warning;

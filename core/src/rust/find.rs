@@ -27,8 +27,13 @@ pub(crate) fn find_sql(code: &Code, files: &dyn Files, workspace: &Workspace) ->
             inlined: Vec::new(),
             read: HashSet::default(),
         };
+        let in_macros = finder.own_macros();
         if may_hold_sql(&code.files[file].source.text) {
             finder.run();
+        }
+        if !in_macros.is_empty() {
+            finder.found.extend(in_macros);
+            finder.found.sort_by_key(|found| found.offset);
         }
         (finder.found, finder.inlined)
     };
@@ -84,6 +89,24 @@ struct Finder<'a> {
 }
 
 impl<'a> Finder<'a> {
+    /// The SQL in `sql!` and `schema!`, whose other strings are not SQL.
+    fn own_macros(&mut self) -> Vec<Found> {
+        for call in self.evaluator.own_calls(self.file) {
+            let (file, first) = (self.file, self.found.len());
+            for tokens in call.statements {
+                self.record(tokens.clone(), |evaluator| {
+                    evaluator.own_statement(file, tokens.clone())
+                });
+            }
+            for found in &mut self.found[first..] {
+                (found.role, found.in_macro) = (Role::Executed, Some(call.in_macro.clone()));
+            }
+            let syntax = self.evaluator.syntax(file);
+            self.read.extend(call.tokens.filter(|&at| syntax.kind(at) == Some(Kind::Str)));
+        }
+        std::mem::take(&mut self.found)
+    }
+
     fn run(&mut self) {
         let syntax = self.evaluator.syntax(self.file);
         let mut done = 0;

@@ -16,6 +16,7 @@ mod literal;
 mod loops;
 mod macros;
 mod modules;
+mod own;
 mod role;
 mod syntax;
 

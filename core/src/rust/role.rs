@@ -80,9 +80,6 @@ const DATA: &[&str] = &[
     "map_err",
 ];
 
-/// Macros of this project, which check their own SQL and read their own directives.
-const OWN: &[&str] = &["schema"];
-
 /// Whether the expression is a label, a pattern or something to compare with, and never runs.
 pub(super) fn is_data(syntax: &Syntax, tokens: &Tokens) -> bool {
     let is_compared = |at: usize| syntax.is_pair(at, b"==") || syntax.is_pair(at, b"!=");
@@ -116,9 +113,7 @@ fn callee(syntax: &Syntax, at: usize) -> Option<&str> {
 }
 
 pub(super) fn of(syntax: &Syntax, tokens: &Tokens) -> Role {
-    let runs = |at: usize| {
-        callee(syntax, at).is_some_and(|name| words::has_any(name, RUNS) || OWN.contains(&name))
-    };
+    let runs = |at: usize| callee(syntax, at).is_some_and(|name| words::has_any(name, RUNS));
     let is_query_macro = syntax.text(syntax.path_end(tokens.start).0).starts_with("query_file");
     let is_built = |at: usize| syntax.is(at + 1, b'.') && syntax.text(at + 2).starts_with("build");
     let is_run_later = || {

@@ -46,6 +46,10 @@ impl Target {
 }
 
 impl Package {
+    pub(crate) fn uses_macros(&self) -> bool {
+        self.dependencies.iter().any(|name| name == "schemalint-macros")
+    }
+
     /// What the file at `path` is the root of, if it is one.
     pub(crate) fn target(&self, path: &str) -> Option<Target> {
         let listed =
