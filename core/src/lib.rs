@@ -45,5 +45,6 @@ pub mod analyze;
 
 pub mod baseline;
 pub mod declared;
+pub mod diff;
 pub mod render;
 pub mod resolve;

@@ -12,8 +12,8 @@ mod table;
 mod types;
 
 pub use dialect::Dialect;
-pub use named::{Cardinality, Edge, Enum, Interface, NamedType, Profile};
 pub use history::{Fate, Layer, Origin, Removal};
+pub use named::{Cardinality, Edge, Enum, Interface, NamedType, Profile};
 pub use routine::{Body, Routine, Trigger};
 pub use schema::{Schema, Uncertain};
 pub use scratch::Scratch;

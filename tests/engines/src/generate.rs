@@ -103,7 +103,9 @@ impl Author {
     }
 
     /// Not in double quotes on SQLite, where a name whose column is gone would become a string.
-fn quoted(&self, name: &str) -> String { if self.dialect.ignores_case() { format!("`{name}`") } else { format!("\"{name}\"") } }
+    fn quoted(&self, name: &str) -> String {
+        if self.dialect.ignores_case() { format!("`{name}`") } else { format!("\"{name}\"") }
+    }
 
     /// A name from `pool`, now and then in quotes.
     fn name(&mut self, pool: &[&str]) -> String {

@@ -1,0 +1,129 @@
+//! One difference between two schemas.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Cardinality, Constraint, Index, Origin, Type};
+use crate::rules::Rule;
+
+/// Displayed in the schema file's own terms, such as `table decision: required [] -> [owner]`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    #[serde(rename = "code", with = "by_code")]
+    pub rule: Rule,
+    pub tier: Tier,
+    pub subject: Subject,
+    /// The subject's name: its new one after a rename.
+    pub name: String,
+    /// The column that the change is about, by its new name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+    #[serde(flatten)]
+    pub kind: Kind,
+    /// The layer that made the change, and the nearest place to it.
+    pub origin: Origin,
+    /// Such as `profile rag-kit/chunks, 1.2.0 -> 1.3.0`, or the project's file.
+    pub source: String,
+}
+
+impl Change {
+    /// `table` or `table.column`.
+    pub fn object(&self) -> String {
+        match &self.column {
+            Some(column) => format!("{}.{column}", self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
+/// What a change does to the data that exists.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Tier {
+    Safe,
+    /// The data decides whether it can be made.
+    Validated,
+    Destructive,
+}
+
+/// The kind of thing that changed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Subject {
+    Table,
+    Edge,
+    View,
+    Enum,
+    Interface,
+    Type,
+    Function,
+    Trigger,
+    Extension,
+    /// Settings of the whole schema.
+    Schema,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "change", rename_all = "snake_case")]
+#[rustfmt::skip]
+pub enum Kind {
+    /// The subject is new.
+    Add,
+    /// The subject is gone.
+    Drop,
+    Rename { from: String },
+    AddColumn { definition: String },
+    DropColumn,
+    RenameColumn { from: String },
+    /// Of the column, or of a named type.
+    ChangeType { from: Type, to: Type },
+    /// The column no longer takes nulls.
+    Require,
+    /// The column now takes nulls.
+    Loosen,
+    ChangeDefault { from: Option<String>, to: Option<String> },
+    ChangeKey { from: Vec<String>, to: Vec<String> },
+    AddConstraint { constraint: Constraint },
+    DropConstraint { constraint: Constraint },
+    AddIndex { index: Index },
+    DropIndex { index: Index },
+    /// The index of this name must be built again.
+    ChangeIndex { from: Box<Index>, to: Box<Index> },
+    /// `end` is `from` or `to`.
+    ChangeEndpoint { end: String, from: String, to: String },
+    ChangeCardinality { from: Cardinality, to: Cardinality },
+    AddValue { value: String },
+    DropValue { value: String },
+    Implement { interface: String },
+    Unimplement { interface: String },
+    /// Any other attribute, such as `description`, `meta.owner` or `column order`.
+    Attribute { attribute: String, from: Option<String>, to: Option<String> },
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Safe => "safe",
+            Self::Validated => "validated",
+            Self::Destructive => "destructive",
+        })
+    }
+}
+
+mod by_code {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    use crate::rules::Rule;
+
+    pub(super) fn serialize<S: Serializer>(rule: &Rule, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(rule.code())
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Rule, D::Error> {
+        let code = String::deserialize(deserializer)?;
+        Rule::find(&code).ok_or_else(|| serde::de::Error::custom(format!("unknown code {code}")))
+    }
+}
