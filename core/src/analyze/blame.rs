@@ -117,6 +117,10 @@ impl<'a> Analyzer<'a> {
             return None;
         }
         let is_string = self.rules.quoted_strings && ident.quote_style == Some('"');
+        let empty = Value { form: Form::Text(""), ..Value::of("text", Some(false)) };
+        if is_string && name.is_empty() {
+            return Some(empty);
+        }
         let is_alias =
             self.scope().outputs.fields.iter().any(|field| self.same(&field.name, &name));
         let clause = self.scope().clause.name();
@@ -134,7 +138,7 @@ impl<'a> Analyzer<'a> {
                 format!("no column is called `{name}`, so SQLite reads it as a string");
             problem.help.get_or_insert_with(|| "write a string in single quotes".into());
             problem.tolerated = true;
-            Value { form: Form::Text(&ident.value), ..Value::of("text", Some(false)) }
+            Value { form: Form::Text(&ident.value), ..empty }
         })
     }
 
@@ -196,9 +200,7 @@ impl<'a> Analyzer<'a> {
     /// The one of `places` that certainly had the column and lost it last.
     fn loser(&self, places: &[Place], name: &str) -> Option<(Place, &'a Removal)> {
         let lost = |table: &'a Table| {
-            // A pattern narrower than `*` was written with this very name in mind.
-            let may_be_back = table.uncertain.iter().any(|it| it.pattern != "*" && it.covers(name));
-            if may_be_back || table.column(self.schema.dialect, name).is_some() {
+            if table.column(self.schema.dialect, name).is_some() {
                 return None;
             }
             let under =

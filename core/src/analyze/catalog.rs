@@ -109,10 +109,9 @@ impl<'a> Analyzer<'a> {
             .then(|| (Shape::unknown(Doubt::Undescribed(written)), Owner::Library))
     }
 
-    /// A virtual table keeps its data in tables named after it, and a sequence reads as a table.
+    /// A virtual table keeps its data in tables named after it.
     fn belongs_to_table(&self, namespace: Option<&str>, name: &str) -> bool {
         let owner = name.rsplit_once('_').and_then(|(owner, _)| self.find_table(namespace, owner));
         owner.is_some_and(|table| matches!(table.kind, crate::model::TableKind::Virtual(_)))
-            || self.rules.sequence_suffix.is_some_and(|suffix| name.ends_with(suffix))
     }
 }

@@ -4,10 +4,13 @@ use std::borrow::Cow;
 
 use sqlparser::ast;
 
+use super::Access;
 use super::analyzer::{Analyzer, has_hole};
 use super::query::Tail;
-use super::scope::{Doubt, Shape};
+use super::scope::{Clause, Doubt, Field, Relation, Scope, Shape};
+use super::value::Value;
 use crate::rules::Rule;
+use crate::sql::Traversal;
 
 pub(super) struct Cte<'a> {
     name: Cow<'a, str>,
@@ -88,7 +91,29 @@ impl<'a> Analyzer<'a> {
         if let State::Running { recursed: false, .. } = self.ctes[index].state {
             let mut seed = shape.clone();
             self.expose(&mut seed, Some(&self.ctes[index].syntax.alias));
+            let added = self.traversals(self.ctes[index].syntax).flat_map(|it| &it.adds);
+            seed.fields.extend(added.map(|name| Field { hidden: true, ..self.added_column(name) }));
             self.ctes[index].state = State::Running { seed: Some(seed), recursed: false };
+        }
+    }
+
+    /// The `SEARCH` and `CYCLE` clauses of a CTE.
+    fn traversals(&self, cte: &ast::Cte) -> impl Iterator<Item = &'a Traversal> + use<'a> {
+        let end = self.bytes(Some(&cte.closing_paren_token.0.span)).start;
+        self.statement.traversals.iter().filter(move |traversal| traversal.cte_end == end)
+    }
+
+    fn added_column(&self, name: &'a ast::Ident) -> Field<'a> {
+        Field::new(self.name(name), Value::default())
+    }
+
+    fn traverse(&mut self, cte: &'a ast::Cte, shape: &mut Shape<'a>) {
+        for traversal in self.traversals(cte) {
+            let relation = Relation::new(Some(self.name(&cte.alias.name)), shape.clone());
+            self.within(Scope::of(vec![relation], Clause::From), |this| {
+                traversal.by.iter().for_each(|name| drop(this.column_of(0, name, Access::Read)));
+            });
+            shape.fields.extend(traversal.adds.iter().map(|name| self.added_column(name)));
         }
     }
 
@@ -100,6 +125,7 @@ impl<'a> Analyzer<'a> {
         let mut shape = self.query_with(&syntax.query, tail);
         self.ctes.extend(unseen);
         self.expose(&mut shape, Some(&syntax.alias));
+        self.traverse(syntax, &mut shape);
 
         // The recursive part assumed the seed's nullability. That only holds if it keeps it.
         if let State::Running { seed: Some(seed), recursed: true } = &self.ctes[index].state

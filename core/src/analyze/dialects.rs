@@ -42,8 +42,6 @@ pub(super) struct Rules {
     /// A view's names are resolved each time that it is read.
     pub late_views: bool,
     pub namespaces: Namespaces,
-    /// How the names of sequences, which can be read as tables, end by default.
-    pub sequence_suffix: Option<&'static str>,
     /// A double-quoted name that matches no column is a string.
     pub quoted_strings: bool,
     /// Words that are values without parentheses.
@@ -189,7 +187,6 @@ static POSTGRES: Rules = Rules {
     lazy_definitions: false,
     late_views: false,
     namespaces: Namespaces::Schemas(&["public", "pg_temp"]),
-    sequence_suffix: Some("_seq"),
     quoted_strings: false,
     value_words: &["current_role", "current_schema", "current_user", "system_user"],
     system_columns: SystemColumns {
@@ -264,7 +261,6 @@ static SQLITE: Rules = Rules {
     lazy_definitions: true,
     late_views: true,
     namespaces: Namespaces::Databases(&["main", "temp"]),
-    sequence_suffix: None,
     quoted_strings: true,
     value_words: &[],
     system_columns: SystemColumns {
@@ -324,7 +320,6 @@ static MYSQL: Rules = Rules {
     lazy_definitions: false,
     late_views: true,
     namespaces: Namespaces::Databases(&[]),
-    sequence_suffix: None,
     quoted_strings: false,
     value_words: &["current_role", "current_user", "utc_date", "utc_time", "utc_timestamp"],
     system_columns: SystemColumns { columns: &[("_rowid", "bigint")], rowid: true },

@@ -63,6 +63,10 @@ pub fn analyze_within(
     statement: &Statement<'_>,
     surroundings: &Surroundings<'_>,
 ) -> Analysis {
+    if let Some(query) = statement.defining_query(schema.dialect) {
+        let analysis = analyze_within(schema, &query, surroundings);
+        return Analysis { columns: Some(Vec::new()), ..analysis };
+    }
     let mut analyzer = Analyzer::new(schema, statement);
     analyzer.surround(surroundings);
     let result = analyzer.whole_statement();

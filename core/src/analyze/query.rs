@@ -5,7 +5,7 @@ use sqlparser::ast::{self, SetExpr, SetOperator};
 use super::Access;
 use super::analyzer::{Analyzer, counted, name_parts};
 use super::dialects::CompoundOrder;
-use super::scope::{Clause, Doubt, Field, Scope, Shape};
+use super::scope::{Doubt, Field, Shape};
 use super::value::{Form, Ty, Value, all_null, any_null};
 use crate::rules::Rule;
 
@@ -57,15 +57,9 @@ impl<'a> Analyzer<'a> {
                 self.order_result(&shape, tail.order);
                 shape
             }
-            SetExpr::Table(table) => {
-                let Some(name) = &table.table_name else { return Shape::unknown(Doubt::Syntax) };
-                let relation = self.relation_named(table.schema_name.as_ref(), name);
-                let (shape, _) = self.within(Scope::of(vec![relation], Clause::Select), |this| {
-                    this.wildcard(None, &name.span);
-                    std::mem::take(&mut this.scope_mut().outputs)
-                });
-                self.order_result(&shape, tail.order);
-                shape
+            SetExpr::Table(_) => {
+                self.doubt(Doubt::Syntax);
+                Shape::unknown(Doubt::Syntax)
             }
             SetExpr::Insert(statement)
             | SetExpr::Update(statement)

@@ -8,7 +8,7 @@ use sqlparser::tokenizer::Span;
 use super::grouping::Grouping;
 use super::value::{Form, Stored, Ty, Value};
 use super::window::Windows;
-use crate::model::{Schema, Table, TableKind};
+use crate::model::{Schema, Table};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Clause {
@@ -208,12 +208,8 @@ impl<'a> Relation<'a> {
     /// For a message.
     pub(super) fn describe(&self) -> String {
         match (self.table, self.hidden_name.as_ref().or(self.name.as_ref())) {
-            (Some(table), _) => match table.kind {
-                TableKind::View(_) | TableKind::MaterializedView(_) => {
-                    format!("view `{}`", table.name)
-                }
-                _ => format!("table `{}`", table.name),
-            },
+            (Some(table), _) if table.view_body().is_some() => format!("view `{}`", table.name),
+            (Some(table), _) => format!("table `{}`", table.name),
             (None, Some(name)) => format!("`{name}`"),
             (None, None) if self.joined => "the join".into(),
             (None, None) => "the result".into(),

@@ -15,7 +15,8 @@ impl<'a> Analyzer<'a> {
                 self.gap(|| reason.clone());
                 Shape::unknown(Doubt::Syntax)
             }
-            _ => Shape::unknown(Doubt::Syntax),
+            Syntax::Ddl(_) => Shape::default(),
+            Syntax::Inert => Shape::unknown(Doubt::Syntax),
         }
     }
 

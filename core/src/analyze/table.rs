@@ -133,9 +133,8 @@ impl<'a> Analyzer<'a> {
     /// Why a table that the schema does not describe may be there all the same.
     fn may_exist(&self, namespace: Option<&str>, name: &str) -> Option<String> {
         let names = self.stored_names(namespace, name);
-        let mut uncertain = self.schema.uncertain.iter();
-        if let Some(part) = uncertain.find(|part| names.iter().any(|name| part.covers(name))) {
-            return Some(format!("`{name}` is uncertain: {}", part.reason));
+        if let Some(reason) = names.iter().find_map(|name| self.schema.doubt_about_table(name)) {
+            return Some(format!("`{name}` is uncertain: {reason}"));
         }
         let space = namespace.filter(|space| !self.is_default_namespace(space))?;
         matches!(self.rules.namespaces, Namespaces::Databases(_))

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::analyzer::Analyzer;
 use super::scope::Shape;
 use super::{Analysis, Problem};
-use crate::model::{Removal, Schema, Table, TableKind};
+use crate::model::{Removal, Schema, Table};
 use crate::rules::Rule;
 use crate::sql;
 
@@ -45,10 +45,7 @@ fn definitions<'a>(schema: &'a Schema, view: &'a Table) -> impl Iterator<Item = 
     let mut seen: HashSet<&str> = HashSet::from_iter([&*view.name]);
     let mut waiting = vec![view];
     std::iter::from_fn(move || {
-        let (TableKind::View(body) | TableKind::MaterializedView(body)) = &waiting.pop()?.kind
-        else {
-            return None;
-        };
+        let body = waiting.pop()?.view_body()?;
         let statements = sql::parse(schema.dialect, &body.sql);
         let Some(statement) = statements.first() else { return Some(Analysis::default()) };
         let mut analyzer = Analyzer::new(schema, statement);
@@ -56,8 +53,7 @@ fn definitions<'a>(schema: &'a Schema, view: &'a Table) -> impl Iterator<Item = 
         analyzer.whole_statement();
         let analysis = analyzer.finish(Shape::default());
         let tables = analysis.references.iter().filter_map(|it| schema.table(&it.object.table));
-        let views = tables
-            .filter(|it| matches!(it.kind, TableKind::View(_) | TableKind::MaterializedView(_)));
+        let views = tables.filter(|it| it.view_body().is_some());
         waiting.extend(views.filter(|view| seen.insert(&view.name)));
         Some(analysis)
     })

@@ -10,7 +10,7 @@ use super::naming::ListText;
 use super::scope::{Clause, Field, Reach, Relation, Shape};
 use super::value::{Form, Stored, Value};
 use crate::finding::Cause;
-use crate::model::{Column, Generated, Table, TableKind};
+use crate::model::{Column, Generated, Table, TableKind, Type};
 use crate::rules::Rule;
 
 /// How a statement writes, as far as that changes what the engine refuses.
@@ -166,16 +166,16 @@ impl<'a> Analyzer<'a> {
     /// Whether an insert fails without a value for the column.
     pub(super) fn needs_value(&self, stored: Stored<'a>, manner: Manner) -> bool {
         let column = stored.column;
-        // A domain can bring a default.
-        let is_domain = || matches!(&column.ty, crate::model::Type::Sql(ty) if self.schema.types.contains_key(&*ty.name));
+        let domain_fills = || matches!(&column.ty, Type::Sql(ty) if self.schema.types.get(&*ty.name).is_some_and(|domain| domain.default.is_some()));
         column.default.is_none()
             && column.generated.is_none()
             && self.is_required(stored, manner)
-            && !is_domain()
+            && !domain_fills()
     }
 
     fn is_required(&self, Stored { table, column }: Stored<'a>, manner: Manner) -> bool {
-        let fills_itself = || matches!(&column.ty, crate::model::Type::Sql(ty) if self.rules.self_filling.contains(&&*ty.name));
+        let fills_itself =
+            || matches!(&column.ty, Type::Sql(ty) if self.rules.self_filling.contains(&&*ty.name));
         !column.nullable
             && !manner.ignores
             && matches!(table.kind, TableKind::Table | TableKind::Edge(_))
