@@ -40,6 +40,7 @@ impl File<'_> {
     ) -> Option<&'static str> {
         const STRANGE: &str =
             "its neighbours fit no known schema either, so it is for another database";
+        const IMPORTS: &str = "it imports from a database that is not the project's";
         let tallies = self.neighbours.tallies.get_or_init(|| self.tally());
         let (scope, file) = (
             tallies.get(&Circle::Scope(candidate.found.scope.offset))?,
@@ -48,9 +49,14 @@ impl File<'_> {
         if file.is_mostly_strange() || (scope.fits == 0 && scope.is_mostly_strange()) {
             return Some(STRANGE);
         }
-        if reading.strangers().next().is_none() || self.is_checked_by_driver(candidate) {
+        if self.is_checked_by_driver(candidate) {
             return None;
         }
+        if self.is_made_elsewhere(candidate, reading) {
+            return Some("its tables are created outside the project's schemas");
+        }
+        reading.strangers().next()?;
+        let opens = self.opens_database(candidate, Circle::Scope(candidate.found.scope.offset));
         let says_foreign = |name: &str| words::says_foreign(name) || words::says_upgrade(name);
         let is_slip = reading.strangers().all(is_slip);
         if (says_foreign(self.own_path()) && file.misfits * 2 >= file.fits)
@@ -58,7 +64,12 @@ impl File<'_> {
                 && !reading.is_relevant()
                 && scope.misfits * 2 >= scope.fits)
         {
-            return Some("it imports from a database that is not the project's");
+            return Some(IMPORTS);
+        }
+        if words::says_foreign(&candidate.found.scope.name)
+            && (opens || reading.strangers().nth(1).is_some())
+        {
+            return Some(IMPORTS);
         }
         if reading.is_relevant() || is_slip {
             return None;
@@ -69,8 +80,11 @@ impl File<'_> {
         let is_alone = file.fits == 0
             && (self.binder.project.databases.len() > 1
                 && self.tie(reading.schema) < super::choice::Tie::Package);
-        (is_alone || (scope.fits == 0 && self.opens_database(candidate, file.fits == 0)))
-            .then_some("it names no known table, and nothing ties it to a database of the project")
+        let is_apart = file.fits == 0 || file.strange_tables.len() > 1;
+        (is_alone
+            || (scope.fits == 0
+                && (opens || (is_apart && self.opens_database(candidate, Circle::File)))))
+        .then_some("it names no known table, and nothing ties it to a database of the project")
     }
 
     /// Whether the problem is `app.users`, where the schema has `users` and nothing in `app`, and
@@ -114,14 +128,34 @@ impl File<'_> {
             && self.binder.project.others.is_empty()
     }
 
-    /// Whether its function, or with `anywhere` its file, opens a database.
-    fn opens_database(&self, candidate: &Candidate<'_>, anywhere: bool) -> bool {
+    /// Whether it names no table of the schema, and only tables that other DDL creates. A test's
+    /// DDL counts where the file opens a database by itself, for the test then stands in for that.
+    fn is_made_elsewhere(&self, candidate: &Candidate<'_>, reading: &Reading) -> bool {
+        let is_made = |problem: &Problem| {
+            let table = problem.object.as_ref().filter(|_| problem.rule == Rule::UnknownTable);
+            table.is_some_and(|object| {
+                let mut makers = self.binder.definitions.makers(&object.table).iter();
+                makers.any(|maker| match maker.is_test {
+                    true => problem.cause.is_none() && self.opens_database(candidate, Circle::File),
+                    false => {
+                        self.binder.project.workspace.package_of(&maker.source.path) == self.package
+                    }
+                })
+            })
+        };
+        reading.analysis.references.is_empty()
+            && !reading.is_clean()
+            && reading.analysis.problems.iter().all(is_made)
+    }
+
+    /// Whether its function or file opens a database.
+    fn opens_database(&self, candidate: &Candidate<'_>, circle: Circle) -> bool {
         let Some(site) = &candidate.found.site else { return false };
         let file = &self.binder.project.code.files[site.file];
         let syntax = file.syntax();
         let reach = syntax
             .scope(site.tokens.start)
-            .filter(|_| !anywhere)
+            .filter(|_| circle != Circle::File)
             .map_or(syntax.all(), |item| item.tokens.clone());
         rust::connects(syntax, reach).any(|at| file.is_test_at(at) == candidate.found.is_test)
     }

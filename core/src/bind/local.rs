@@ -2,7 +2,7 @@
 //! tables, `ATTACH`, and the tables that a test makes.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -10,12 +10,13 @@ use super::File;
 use super::reading::{Candidate, Reading};
 use crate::analyze::Analysis;
 use crate::found::Found;
-use crate::model::{Origin, Schema};
+use crate::model::{Dialect, Origin, Schema};
 use crate::project::Project;
+use crate::replay;
 use crate::shape::{self, Shape};
+use crate::source::{Source, Span};
 use crate::sql::ddl::Command;
 use crate::sql::{self, Syntax};
-use crate::{replay, words};
 
 /// How far DDL reaches, nearest first.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -32,37 +33,79 @@ pub(super) struct Definitions<'a> {
     by_file: BTreeMap<&'a str, Vec<&'a Found>>,
     /// The file and offset at which each of a database's steps starts.
     steps: HashSet<(&'a str, usize)>,
+    /// The same for each string that takes a migration back.
+    undoing: HashSet<(&'a str, usize)>,
+    made: OnceLock<HashMap<String, Vec<Found>>>,
     extended: Mutex<HashMap<(Reach, usize), Arc<Schema>>>,
 }
 
 impl<'a> Definitions<'a> {
     pub fn new(project: &'a Project, found: &'a [Arc<Found>]) -> Self {
-        let starts = project
+        let steps = project
             .databases
             .iter()
-            .flat_map(|database| &database.steps)
-            .filter_map(|step| step.text.origin(0..0));
-        let steps = starts.map(|(source, span)| (&*source.path, span.start)).collect();
-        let mut by_file: BTreeMap<&str, Vec<&Found>> = BTreeMap::new();
+            .flat_map(|database| database.steps.iter().chain(&database.all_steps));
+        let starts = steps
+            .filter_map(|step| step.text.origin(0..0))
+            .map(|(source, span)| (&*source.path, span.start));
+        let undoing =
+            project.upgrades.undoing.iter().map(|(path, offset)| (&**path, *offset)).collect();
+        let mut definitions = Self {
+            by_file: BTreeMap::new(),
+            steps: starts.collect(),
+            undoing,
+            made: OnceLock::new(),
+            extended: Mutex::default(),
+        };
         for found in found.iter().filter(|found| has_ddl(found)) {
-            by_file.entry(&found.source.path).or_default().push(found);
+            definitions.by_file.entry(&found.source.path).or_default().push(found);
         }
-        Self { by_file, steps, extended: Mutex::default() }
+        definitions
     }
 
     /// The DDL in the file of `found` that it may meet, and that no schema has.
     pub fn beside(&self, found: &Found) -> impl Iterator<Item = &'a Found> {
         let in_file = self.by_file.get(&*found.source.path).into_iter().flatten().copied();
-        let is_test = found.is_test;
-        in_file.filter(move |other| if other.is_test { is_test } else { !self.is_migration(other) })
+        in_file.filter(|ddl| self.reaches(ddl, found))
+    }
+
+    /// A test's DDL reaches only tests, and a migration is in the schema already.
+    fn reaches(&self, ddl: &Found, found: &Found) -> bool {
+        if ddl.is_test { found.is_test } else { !self.is_migration(ddl) }
     }
 
     /// Whether the text is a migration, whose statements are part of the schema and not uses of it.
     pub fn is_migration(&self, found: &Found) -> bool {
-        let Some((source, span)) = found.text.origin(0..0) else { return false };
-        let is_loaded_undo = source.path != found.source.path
-            && words::says_undo(crate::files::file_name(&source.path));
-        self.steps.contains(&(&*source.path, span.start)) || is_loaded_undo
+        let starts_step = |(source, span): (&Arc<Source>, Span)| {
+            self.steps.contains(&(&*source.path, span.start))
+        };
+        found.text.origin(0..0).is_some_and(starts_step)
+            || self.undoing.contains(&(&*found.source.path, found.offset))
+    }
+
+    /// What creates a table of this name outside every database's schema, in any dialect.
+    pub fn makers(&self, table: &str) -> &[Found] {
+        let made = self.made.get_or_init(|| {
+            let mut made: HashMap<String, Vec<Found>> = HashMap::default();
+            for &found in self.by_file.values().flatten() {
+                for statement in sql::statements(Dialect::Sqlite, found.text.as_str()) {
+                    // A migration that qualifies its table at run time puts it in a database of its own.
+                    if let Syntax::Ddl(ddl) = &statement.syntax
+                        && let Command::CreateTable(table) = &*ddl.0
+                        && (!self.is_migration(found)
+                            || table
+                                .name
+                                .schema
+                                .as_ref()
+                                .is_some_and(|name| name.contains(sql::HOLE)))
+                    {
+                        made.entry(table.name.name.to_lowercase()).or_default().push(found.clone());
+                    }
+                }
+            }
+            made
+        });
+        made.get(&table.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 }
 
@@ -77,12 +120,8 @@ impl File<'_> {
     pub fn with_local_ddl(&self, candidate: &Candidate<'_>, reading: &Reading) -> Option<Analysis> {
         let (found, definitions) = (candidate.found, &self.binder.definitions);
         let workspace = &self.binder.project.workspace;
-        let is_visible = |other: &&Found| {
-            (found.is_test || !other.is_test)
-                && !(definitions.is_migration(other) && !other.is_test)
-        };
-        let in_file =
-            || definitions.by_file.get(self.path).into_iter().flatten().copied().filter(is_visible);
+        let is_visible = |other: &&Found| definitions.reaches(other, found);
+        let in_file = || definitions.beside(found);
         let before: Vec<&Found> = in_file()
             .filter(|other| other.scope == found.scope && other.offset <= found.offset)
             .collect();

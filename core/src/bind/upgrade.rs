@@ -60,7 +60,7 @@ impl File<'_> {
             .iter()
             .map(|problem| step_at(database, problem.cause.as_ref()?.location.as_ref()?));
         let Some(first_death) = deaths.min().flatten() else {
-            return database.has_older_steps && reading.strangers().next().is_none();
+            return !database.all_steps.is_empty() && reading.strangers().next().is_none();
         };
         let together =
             self.candidates.iter().filter(|other| other.found.scope == candidate.found.scope);

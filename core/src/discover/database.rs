@@ -23,8 +23,8 @@ pub struct Database {
     pub steps: Vec<Step>,
     /// The YAML files and profiles that were read for it.
     pub read: Vec<PathBuf>,
-    /// Whether some steps are older than its declarations, so that they cannot be replayed alone.
-    pub(crate) has_older_steps: bool,
+    /// Every step, where `steps` leaves out those that its declarations already include.
+    pub(crate) all_steps: Vec<Step>,
 }
 
 impl Database {
@@ -81,13 +81,13 @@ impl Plan {
     }
 
     pub fn build(self, sources: Sources<'_>) -> Result<(Database, Vec<Finding>), InputError> {
-        let (mut steps, mut has_older_steps, mut parts) = (Vec::new(), false, Vec::new());
+        let (mut steps, mut all_steps, mut parts) = (Vec::new(), Vec::new(), Vec::new());
         for piece in self.pieces {
             match piece {
                 Piece::Yaml(path) => parts.push(Part::Yaml(path)),
                 Piece::Units(units) => {
                     let sequence = sequence(units);
-                    has_older_steps |= sequence.full.is_some();
+                    all_steps.extend(sequence.full.iter().flatten().cloned());
                     steps.extend(sequence.steps.iter().cloned());
                     parts.push(Part::Replay(Box::new(move |schema| replay(&sequence, schema))));
                 }
@@ -108,7 +108,7 @@ impl Plan {
             package: self.package,
             steps,
             read: resolved.read,
-            has_older_steps,
+            all_steps,
         };
         Ok((database, findings))
     }
@@ -118,7 +118,7 @@ fn sequence(units: Vec<Unit>) -> snapshot::Sequence {
     if units.iter().all(|unit| unit.kind == UnitKind::Folder) {
         return snapshot::Sequence {
             steps: units.into_iter().flat_map(|unit| unit.steps).collect(),
-            full: None,
+            ..snapshot::Sequence::default()
         };
     }
     let starts_with_folder = units[0].kind == UnitKind::Folder && units[0].needs().is_empty();
@@ -144,5 +144,15 @@ fn replay(sequence: &snapshot::Sequence, schema: &mut Schema) {
         });
         history.retain(|removal| !schema.history.contains(removal));
         schema.history.splice(..0, history);
+    }
+    let dialect = schema.dialect;
+    for (table, column) in &sequence.offered {
+        let is_lost =
+            schema.table(table).is_some_and(|table| table.column(dialect, column).is_none())
+                && schema.removal(table, Some(column)).is_none();
+        if is_lost && let Some(table) = schema.table_mut(table) {
+            let reason = "another CREATE TABLE IF NOT EXISTS has it".to_owned();
+            table.uncertain.push(Uncertain { pattern: column.clone(), reason, location: None });
+        }
     }
 }

@@ -13,6 +13,8 @@ pub(crate) struct Effects {
     pub additions: Vec<(String, Option<String>)>,
     /// Tables and columns that it drops or renames away.
     pub removals: Vec<(String, Option<String>)>,
+    /// The columns of each `CREATE TABLE IF NOT EXISTS`, with their table.
+    pub offered: Vec<(String, String)>,
     /// Tables that must exist before it runs.
     pub needs: Vec<String>,
     /// Whether it makes temporary tables or attaches a database.
@@ -66,7 +68,14 @@ impl Effects {
             {
                 self.is_temporary = true
             }
-            Command::CreateTable(table) => self.create(&table.name),
+            Command::CreateTable(table) => {
+                self.create(&table.name);
+                for clause in table.clauses.iter().filter(|_| table.if_not_exists) {
+                    if let Change::AddColumn(column, _) = &clause.change {
+                        self.offered.push((key(&table.name), column.name.clone()));
+                    }
+                }
+            }
             Command::Attach(_) => self.is_temporary = true,
             Command::Run(_) => self.changes = true,
             Command::AlterTable(alter) => {

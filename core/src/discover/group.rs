@@ -83,20 +83,28 @@ pub(super) fn group(mut units: Vec<Unit>, workspace: &Workspace) -> Vec<Group> {
     groups
 }
 
-/// When Rust runs among a folder's migrations is unknown, so it may only add to their schema,
-/// unless it is a migration itself.
+/// Rust that renames or drops another unit's tables may do so only for a while, unless it is a
+/// migration. When it runs among a folder's migrations is unknown, so there it may only add.
 fn may_join(unit: &Unit, group: &Group) -> bool {
-    if unit.kind != UnitKind::Rust || group.units[0].kind != UnitKind::Folder {
-        return true;
-    }
-    let is_migration =
-        words::says_upgrade(&unit.path) && words::says_version(files::file_name(&unit.path));
-    let removes = unit
+    let mut removals = unit
         .effects()
         .iter()
         .flat_map(|effects| &effects.removals)
-        .any(|(table, _)| group.tables.contains(table));
-    is_migration || (!removes && unit.effects().iter().any(|effects| !effects.additions.is_empty()))
+        .filter(|(table, _)| group.tables.contains(table));
+    if unit.kind != UnitKind::Rust {
+        true
+    } else if group.units[0].kind == UnitKind::Folder {
+        let is_migration =
+            words::says_upgrade(&unit.path) && words::says_version(files::file_name(&unit.path));
+        is_migration
+            || (removals.next().is_none()
+                && unit.effects().iter().any(|effects| !effects.additions.is_empty()))
+    } else {
+        let says_so = |name: &str| words::says_upgrade(name) || words::has_any(name, &["schema*"]);
+        says_so(&unit.path)
+            || unit.steps.iter().any(|step| step.is_versioned || says_so(&step.name))
+            || removals.all(|(_, column)| column.is_some())
+    }
 }
 
 /// Whether a unit can make its database from nothing. A long folder may tidy up a few tables that

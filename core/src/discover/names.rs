@@ -42,9 +42,11 @@ fn describe(plan: &Plan, all: &[Plan], workspace: &Workspace) -> String {
             &path[package.map_or(0, |package| package.folder.len()).min(path.len())..]
         });
         let is_everywhere = |word: &str| {
-            others().filter(|other| other.package == plan.package).all(|other| {
-                other.sources.first().is_some_and(|path| words::has_any(path, &[word]))
-            })
+            let mut siblings = others().filter(|other| other.package == plan.package).peekable();
+            siblings.peek().is_some()
+                && siblings.all(|other| {
+                    other.sources.first().is_some_and(|path| words::has_any(path, &[word]))
+                })
         };
         parts.extend(
             words::split(path)

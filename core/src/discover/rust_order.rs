@@ -130,7 +130,6 @@ fn step(syntax: &Syntax, candidate: &Candidate<'_>, all: &[&Candidate<'_>], path
         .filter(|path| files::has_extension(path, "sql"));
     let in_upgrade_folder = words::says_upgrade(files::parent(path));
     let is_versioned = is_versioned(syntax, candidate.at)
-        || !number_in(syntax, candidate.at).is_empty()
         || (in_upgrade_folder && words::says_version(files::file_name(path)));
     let scope_changes = || {
         all.iter().any(|other| {
@@ -159,9 +158,21 @@ fn step(syntax: &Syntax, candidate: &Candidate<'_>, all: &[&Candidate<'_>], path
     }
 }
 
-/// Whether the token at `at` runs only for some versions of a database: `if version < 7`, or an
-/// arm of a `match` on numbers.
+/// Whether the DDL at `at` belongs to one version of a database, or is a constant that only such
+/// code uses.
 pub(super) fn is_versioned(syntax: &Syntax, at: usize) -> bool {
+    let is_own = |at: usize| !number_in(syntax, at).is_empty() || is_under_version_test(syntax, at);
+    let constant = syntax.items_around(at).next().filter(|item| item.kind == ItemKind::Constant);
+    is_own(at)
+        || constant.is_some_and(|item| {
+            let is_product = |&used: &usize| !syntax.items_around(used).any(|item| item.is_test);
+            let mut uses = references(syntax, item.name).filter(is_product).peekable();
+            uses.peek().is_some() && uses.all(is_own)
+        })
+}
+
+/// `if version < 7`, or an arm of a `match` on numbers.
+fn is_under_version_test(syntax: &Syntax, at: usize) -> bool {
     let branches =
         std::iter::once(at).chain(syntax.ancestors(at)).filter_map(|token| syntax.branch_of(token));
     branches.into_iter().any(|(branches, index)| {

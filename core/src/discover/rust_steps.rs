@@ -21,6 +21,8 @@ pub(crate) struct Upgrades {
     /// For each file with such code, the offsets of the functions and constants that change
     /// tables, run migration files, or are called by one that does.
     pub scopes: BTreeMap<Arc<str>, BTreeSet<usize>>,
+    /// The file and offset of each string that takes a migration back.
+    pub undoing: BTreeSet<(Arc<str>, usize)>,
 }
 
 /// A string of DDL in a Rust file.
@@ -43,11 +45,10 @@ pub(super) fn units(
         .filter_map(|found| read_file(sources, found, migration_files))
         .collect();
     let (mut units, mut upgrades) = (Vec::new(), Upgrades::default());
-    for (path, file_units, scopes) in read {
+    for (file_units, of_file) in read {
         units.extend(file_units);
-        if !scopes.is_empty() {
-            upgrades.scopes.insert(path, scopes);
-        }
+        upgrades.scopes.extend(of_file.scopes.into_iter().filter(|(_, scopes)| !scopes.is_empty()));
+        upgrades.undoing.extend(of_file.undoing);
     }
     (units, upgrades)
 }
@@ -56,7 +57,7 @@ fn read_file(
     sources: Sources<'_>,
     found: &[Found],
     migration_files: &BTreeSet<Arc<str>>,
-) -> Option<(Arc<str>, Vec<Unit>, BTreeSet<usize>)> {
+) -> Option<(Vec<Unit>, Upgrades)> {
     let file = &sources.code.files[found.first()?.site.as_ref()?.file];
     let (syntax, path) = (file.syntax(), &file.source.path);
     let product = found
@@ -92,7 +93,8 @@ fn read_file(
     let scopes =
         rust_order::with_callees(syntax, changers.map(|candidate| candidate.found).chain(runners));
     let is_upgrade = words::says_upgrade(within_package(sources, path));
-    let kept = keep_forward(syntax, candidates, is_upgrade, &scopes);
+    let (forward, undoing) = split_undoing(syntax, candidates);
+    let kept = keep_lasting(syntax, forward, within_package(sources, path), &scopes);
     let units = dialects.iter().filter_map(|dialect| {
         let own: Vec<&Candidate<'_>> =
             kept.iter().filter(|candidate| candidate.dialects.allows(dialect)).collect();
@@ -120,7 +122,9 @@ fn read_file(
         }
         Some(unit)
     });
-    Some((path.clone(), units.collect(), scopes))
+    let units = units.collect();
+    let undoing = undoing.iter().map(|candidate| (path.clone(), candidate.found.offset)).collect();
+    Some((units, Upgrades { scopes: BTreeMap::from([(path.clone(), scopes)]), undoing }))
 }
 
 fn candidate<'a>(syntax: &Syntax, found: &'a Found, in_path: Dialects) -> Option<Candidate<'a>> {
@@ -148,43 +152,59 @@ fn candidate<'a>(syntax: &Syntax, found: &'a Found, in_path: Dialects) -> Option
     Some(Candidate { found, at: tokens.start, effects: Effects::default(), dialects })
 }
 
-/// Leaves out what undoes a migration, tears a database down, or lasts only for a connection.
-fn keep_forward<'a>(
+/// The DDL that runs forward, and the DDL that takes a migration back.
+fn split_undoing<'a>(
     syntax: &Syntax,
     candidates: Vec<Candidate<'a>>,
-    is_upgrade_file: bool,
-    scopes: &BTreeSet<usize>,
-) -> Vec<Candidate<'a>> {
-    let mut kept: Vec<Candidate<'a>> = Vec::new();
+) -> (Vec<Candidate<'a>>, Vec<Candidate<'a>>) {
+    let (mut forward, mut undoing): (Vec<Candidate<'a>>, _) = (Vec::new(), Vec::new());
     for candidate in candidates {
-        let (found, effects) = (candidate.found, &candidate.effects);
-        let open = syntax.parent(candidate.at).filter(|&open| !syntax.is(open, b'{'));
+        let found = candidate.found;
+        let open = syntax.parent(candidate.at).filter(|&open| syntax.is(open, b'('));
         let callee = open.and_then(|open| syntax.callee(open)).map_or("", |name| syntax.text(name));
-        let field = syntax.text(syntax.statement(candidate.at).start);
+        let field = syntax.ident(syntax.statement(candidate.at).start).unwrap_or_default();
         let file = found
             .text
             .sources()
             .find(|source| source.path != found.source.path)
             .map_or("", |source| files::file_name(&source.path));
-        let is_named_undo =
-            [&*found.scope.name, callee, field, file].into_iter().any(words::says_undo);
         // `migration!(1, "up", "down")`, or a pair of up and down.
-        let is_second = kept.last().is_some_and(|first| {
-            let is_pair = open.is_some_and(|open| syntax.is(open, b'('))
-                && syntax.parent(first.at) == open
-                && first.at != candidate.at;
-            is_pair && (words::says_upgrade(callee) || effects.reverses(&first.effects))
+        let is_second = forward.last().is_some_and(|first| {
+            let is_pair =
+                open.is_some() && syntax.parent(first.at) == open && first.at != candidate.at;
+            is_pair && (words::says_upgrade(callee) || candidate.effects.reverses(&first.effects))
         });
+        if is_second || [&*found.scope.name, callee, field, file].into_iter().any(words::says_undo)
+        {
+            undoing.push(candidate);
+        } else {
+            forward.push(candidate);
+        }
+    }
+    (forward, undoing)
+}
+
+/// Leaves out DDL that tears a database down, lasts only for a connection, or makes tables whose
+/// names are not known.
+fn keep_lasting<'a>(
+    syntax: &Syntax,
+    candidates: Vec<Candidate<'a>>,
+    path: &str,
+    scopes: &BTreeSet<usize>,
+) -> Vec<Candidate<'a>> {
+    let mut kept: Vec<Candidate<'a>> = Vec::new();
+    for candidate in candidates {
+        let (scope, effects) = (&candidate.found.scope, &candidate.effects);
         let is_versioned = rust_order::is_versioned(syntax, candidate.at);
-        let is_upgrade = is_upgrade_file
-            || words::says_upgrade(&found.scope.name)
-            || scopes.contains(&found.scope.offset)
-            || is_versioned;
-        let drops_all =
-            words::has_any(&found.scope.name, &["all", "tables", "clear", "clean*", "recreate"]);
+        let is_upgrade = is_versioned
+            || words::says_upgrade(path)
+            || words::says_upgrade(&scope.name)
+            || scopes.contains(&scope.offset);
+        let drops_all = !is_versioned
+            && words::has_any(&scope.name, &["all", "tables", "clear", "clean*", "recreate"]);
         let made_here = |table: &String| {
             kept.iter().any(|earlier| {
-                earlier.found.scope == found.scope && earlier.effects.creates.contains(table)
+                earlier.found.scope == *scope && earlier.effects.creates.contains(table)
             })
         };
         let is_scratch =
@@ -193,13 +213,8 @@ fn keep_forward<'a>(
             && (drops_all
                 || ((is_scratch || !is_upgrade) && !is_step_in_list(syntax, &candidate, &kept)));
         let is_passing = effects.is_temporary && effects.creates.is_empty() && !effects.changes;
-        if effects.defines
-            && !is_named_undo
-            && !is_second
-            && !is_teardown
-            && !is_passing
-            && (!effects.is_dynamic() || (is_upgrade && !effects.additions.is_empty()))
-        {
+        let is_nameless = effects.is_dynamic() && (!is_upgrade || effects.additions.is_empty());
+        if effects.defines && !is_teardown && !is_passing && !is_nameless {
             kept.push(candidate);
         }
     }

@@ -17,6 +17,9 @@ pub(super) struct Sequence {
     /// Every step, where some were left out of `steps` because the declarations have their effect.
     /// Only they know what dropped a name.
     pub full: Option<Vec<Step>>,
+    /// Columns that one of several `CREATE TABLE IF NOT EXISTS` for a table has. Which of those runs
+    /// first is not certain.
+    pub offered: Vec<(String, String)>,
 }
 
 pub(super) fn sequence(dialect: Dialect, steps: Vec<(Step, Effects)>) -> Sequence {
@@ -47,7 +50,7 @@ pub(super) fn sequence(dialect: Dialect, steps: Vec<(Step, Effects)>) -> Sequenc
     let all = after_their_tables(declarations.into_iter().chain(upgrades).collect());
     let plain = || all.iter().map(|(step, _)| step.clone()).collect::<Vec<_>>();
     if count == 0 || count == all.len() {
-        return Sequence { steps: plain(), full: None };
+        return of(&all.iter().collect::<Vec<_>>(), None);
     }
     let (declarations, upgrades) = all.split_at(count);
     let (declared, replayed) = (replay(dialect, declarations), replay(dialect, &all));
@@ -67,16 +70,18 @@ pub(super) fn sequence(dialect: Dialect, steps: Vec<(Step, Effects)>) -> Sequenc
         .enumerate()
         .filter(|&(_, total)| total > 0)
         .min_by_key(|&(index, total)| (-total, index));
-    let Some((last_included, _)) = best else { return Sequence { steps: plain(), full: None } };
+    let Some((last_included, _)) = best else { return of(&all.iter().collect::<Vec<_>>(), None) };
     let is_whole_schema = declarations.iter().all(|(step, _)| step.is_file);
     let still_runs = |&(index, (step, _)): &(usize, &(Step, Effects))| {
         index > last_included || (scores[index] < 0 && !(step.is_versioned && is_whole_schema))
     };
     let later = upgrades.iter().enumerate().filter(still_runs).map(|(_, step)| step);
-    Sequence {
-        steps: declarations.iter().chain(later).map(|(step, _)| step.clone()).collect(),
-        full: Some(plain()),
-    }
+    of(&declarations.iter().chain(later).collect::<Vec<_>>(), Some(plain()))
+}
+
+fn of(steps: &[&(Step, Effects)], full: Option<Vec<Step>>) -> Sequence {
+    let offered = steps.iter().flat_map(|(_, effects)| effects.offered.iter().cloned()).collect();
+    Sequence { steps: steps.iter().map(|(step, _)| step.clone()).collect(), full, offered }
 }
 
 /// 1 for a step whose lasting additions the declarations have, -1 if they lack one, and 0 for a
