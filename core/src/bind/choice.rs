@@ -109,7 +109,9 @@ impl File<'_> {
             return (order, BY_NEIGHBOURS);
         }
         let is_mixed = matches!(votes(&Circle::File), (1.., 1..));
-        let by_problems = b.analysis.problems.len().cmp(&a.analysis.problems.len());
+        let faults =
+            |reading: &Reading| (reading.missing_tables(), reading.analysis.problems.len());
+        let by_problems = faults(b).cmp(&faults(a));
         let majority = circles
             .iter()
             .map(votes)

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::File;
 use super::reading::{Candidate, Reading};
-use crate::analyze::Analysis;
+
 use crate::found::Found;
 use crate::model::{Dialect, Origin, Schema};
 use crate::project::Project;
@@ -117,7 +117,7 @@ fn has_ddl(found: &Found) -> bool {
 
 impl File<'_> {
     /// The statement's analysis once DDL near it is applied, where that makes it fit better.
-    pub fn with_local_ddl(&self, candidate: &Candidate<'_>, reading: &Reading) -> Option<Analysis> {
+    pub fn with_local_ddl(&self, candidate: &Candidate<'_>, reading: &Reading) -> Option<Reading> {
         let (found, definitions) = (candidate.found, &self.binder.definitions);
         let workspace = &self.binder.project.workspace;
         let is_visible = |other: &&Found| definitions.reaches(other, found);
@@ -147,17 +147,9 @@ impl File<'_> {
                 definitions.extended.lock().ok()?.insert(key, schema.clone());
                 candidate.analyze(&schema)
             });
-        let rank = |analysis: &Analysis| {
-            (
-                analysis
-                    .problems
-                    .iter()
-                    .filter(|problem| problem.rule == crate::rules::Rule::UnknownTable)
-                    .count(),
-                analysis.problems.len(),
-            )
-        };
-        analyses.min_by_key(rank).filter(|analysis| rank(analysis) < rank(&reading.analysis))
+        let rank = |reading: &Reading| (reading.missing_tables(), reading.analysis.problems.len());
+        let readings = analyses.map(|analysis| Reading { schema: reading.schema, analysis });
+        readings.min_by_key(rank).filter(|extended| rank(extended) < rank(reading))
     }
 }
 

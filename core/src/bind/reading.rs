@@ -56,6 +56,10 @@ impl Reading {
             .count()
     }
 
+    pub fn missing_tables(&self) -> usize {
+        self.analysis.problems.iter().filter(|problem| problem.rule == Rule::UnknownTable).count()
+    }
+
     pub fn is_clean(&self) -> bool {
         self.analysis.problems.is_empty()
     }

@@ -296,9 +296,7 @@ impl File<'_> {
                 verdict.checks.push((reading.schema, None));
                 continue;
             }
-            let local = self
-                .with_local_ddl(candidate, reading)
-                .map(|analysis| Reading { schema: reading.schema, analysis });
+            let local = self.with_local_ddl(candidate, reading);
             let (basis, reading) =
                 local.as_ref().map_or((Basis::Current, *reading), |local| (Basis::Other, local));
             if local.is_some() {
