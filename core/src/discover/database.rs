@@ -6,7 +6,7 @@ use super::unit::{Step, Unit, UnitKind};
 use super::{Sources, snapshot};
 use crate::finding::{Finding, InputError};
 use crate::migrations;
-use crate::model::{Dialect, Schema};
+use crate::model::{Dialect, Schema, Uncertain};
 use crate::resolve::{self, Part};
 
 #[derive(Debug, Clone)]
