@@ -7,7 +7,8 @@ use sqlparser::ast::{
 
 use super::mentions;
 use crate::model::Dialect;
-use crate::sql::words::is_among;
+use crate::render::quote;
+use crate::sql::ddl::starts_ddl;
 use crate::sql::{HOLE, MAX_STATEMENT_BYTES};
 
 #[derive(Clone)]
@@ -145,11 +146,13 @@ impl Variables {
             "format" => texts.next().map(|template| format(&template, &texts.collect::<Vec<_>>())),
             "concat" => Some(texts.collect()),
             "quote_ident" => texts.next().map(|name| mentions::spelled(Dialect::Postgres, &name)),
-            "quote_literal" | "quote_nullable" => texts.next().map(|text| literal(&text)),
+            "quote_literal" | "quote_nullable" => {
+                texts.next().map(|text| quote::text(Dialect::Postgres, &text))
+            }
             "lower" => texts.next().map(|text| text.to_lowercase()),
             "string_agg" | "to_regclass" | "coalesce" => texts.next(),
             // Of `IF(missing, 'ALTER …', 'SELECT 1')`, only the DDL matters.
-            "if" => texts.skip(1).find(|text| is_ddl(text)),
+            "if" => texts.skip(1).find(|text| starts_ddl(text)),
             "unnest" => return { values }.next().unwrap_or_else(Value::unknown),
             _ => None,
         };
@@ -232,14 +235,6 @@ impl Variables {
     }
 }
 
-pub(super) fn is_ddl(text: &str) -> bool {
-    text.split_whitespace().next().is_some_and(|verb| is_among(verb, "CREATE ALTER DROP RENAME"))
-}
-
-fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
-}
-
 /// PostgreSQL's `format`.
 fn format(template: &str, arguments: &[String]) -> String {
     let (mut result, mut rest, mut next) = (String::new(), template, 0);
@@ -255,7 +250,7 @@ fn format(template: &str, arguments: &[String]) -> String {
         result += &match &after[end..=end] {
             "%" => "%".to_owned(),
             "I" => mentions::spelled(Dialect::Postgres, &argument),
-            "L" => literal(&argument),
+            "L" => quote::text(Dialect::Postgres, &argument),
             _ => argument,
         };
         if &after[end..=end] != "%" {

@@ -3,6 +3,7 @@
 use sqlparser::tokenizer::Token;
 
 use crate::model::Dialect;
+use crate::render::quote;
 use crate::source::Span;
 use crate::sql::{fold, tokens, words};
 
@@ -34,11 +35,7 @@ pub(super) fn spelled(dialect: Dialect, name: &str) -> String {
             .bytes()
             .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
         && words::keyword(name) == sqlparser::keywords::Keyword::NoKeyword;
-    match dialect {
-        _ if is_plain => name.to_owned(),
-        Dialect::Mysql => format!("`{}`", name.replace('`', "``")),
-        _ => format!("\"{}\"", name.replace('"', "\"\"")),
-    }
+    if is_plain { name.to_owned() } else { quote::name(dialect, name) }
 }
 
 /// Puts `text` in place of each of `spans`, which are in order.

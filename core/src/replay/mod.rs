@@ -3,6 +3,7 @@
 //! Replay is lenient. Migrations have run on a real engine, so a statement that makes no sense here
 //! shows a gap in what we know: it makes what it may touch uncertain, and never fails.
 
+mod calls;
 mod columns;
 mod constraints;
 mod create;

@@ -1,12 +1,12 @@
-//! Follows DO blocks and called routines to the DDL that they run.
+//! Follows procedural code to the DDL that it runs.
 
-use sqlparser::ast::{self, Expr, FunctionArg, ObjectName, SetExpr, TableFactor};
+use sqlparser::ast::{self, Expr};
 
 use super::Replay;
 use super::doubt::BUILT_AT_RUN_TIME;
 use super::evaluate::{self, Value, Variables};
-use crate::model::{Dialect, Origin, Table};
-use crate::sql::ddl::{Code, Cursor, Name};
+use crate::model::{Dialect, Origin};
+use crate::sql::ddl::{Code, Cursor, starts_ddl};
 use crate::sql::procedural::{self, Step};
 use crate::sql::{self, HOLE, Statement, Syntax, tokens};
 
@@ -31,7 +31,7 @@ fn with_expression<T>(cursor: Cursor, read: impl FnOnce(&Expr) -> T) -> Option<T
     query.body.as_select()?.projection.first().and_then(evaluate::item_expression).map(read)
 }
 
-fn value(cursor: Cursor, variables: &Variables) -> Value {
+pub(super) fn value(cursor: Cursor, variables: &Variables) -> Value {
     with_expression(cursor, |expr| variables.value(expr)).unwrap_or_else(Value::unknown)
 }
 
@@ -58,7 +58,7 @@ fn assign(names: &[String], row: Value, variables: &mut Variables) {
 
 impl Replay<'_> {
     /// Calls `run` on a replay of another text, unless that would go too deep.
-    fn nested(
+    pub(super) fn nested(
         &mut self,
         text: &str,
         origin: &dyn Fn(usize) -> Origin,
@@ -87,13 +87,13 @@ impl Replay<'_> {
         if self.dialect == Dialect::Mysql {
             variables
                 .texts()
-                .filter(|text| evaluate::is_ddl(text))
+                .filter(|text| starts_ddl(text))
                 .for_each(|text| self.execute(&text, code.offset));
         }
     }
 
     /// Runs the whole text as procedural code.
-    fn run(&mut self, variables: &mut Variables) {
+    pub(super) fn run(&mut self, variables: &mut Variables) {
         let tokens = tokens::tokenize(self.dialect, self.text, 0);
         let steps =
             procedural::steps(Cursor { dialect: self.dialect, text: self.text, tokens: &tokens });
@@ -186,136 +186,6 @@ impl Replay<'_> {
         self.doubt_tables("*", BUILT_AT_RUN_TIME, at);
         for table in self.tables_like("*") {
             self.doubt_columns(&table, "*", BUILT_AT_RUN_TIME, at);
-        }
-    }
-
-    /// A statement that is not DDL changes the schema by `SELECT … INTO`, or by what it calls.
-    pub(super) fn query(
-        &mut self,
-        tree: &ast::Statement,
-        statement: &Statement,
-        variables: &Variables,
-    ) {
-        let at = statement.span.start;
-        let select = match tree {
-            ast::Statement::Call(call) => {
-                return self.call(&call.name, evaluate::arguments(call), variables, at);
-            }
-            ast::Statement::Update(_) if self.dialect == Dialect::Sqlite => {
-                return self.catalog_edited(statement.span.clone());
-            }
-            ast::Statement::Query(query) if let SetExpr::Select(select) = &*query.body => select,
-            _ => return,
-        };
-        if let Some(into) = select.into.as_ref().filter(|_| self.dialect == Dialect::Postgres) {
-            return self.select_into(into, statement);
-        }
-        for from in &select.from {
-            if let TableFactor::Table { name, args: Some(arguments), .. } = &from.relation {
-                self.call(name, &arguments.args, variables, at);
-            }
-        }
-        for expr in select.projection.iter().filter_map(evaluate::item_expression) {
-            let Expr::Function(call) = expr else { continue };
-            for row in variables.source_rows(select) {
-                self.call(&call.name, evaluate::arguments(call), &variables.with_row(&row), at);
-            }
-        }
-    }
-
-    fn name_of(&self, name: &ObjectName) -> Option<Name> {
-        let mut parts = name
-            .0
-            .iter()
-            .rev()
-            .filter_map(|part| part.as_ident())
-            .map(|part| sql::stored_name(self.dialect, part));
-        let own = Name::bare(&parts.next()?);
-        Some(Name { schema: parts.next().map(Into::into), ..own })
-    }
-
-    fn select_into(&mut self, into: &ast::SelectInto, statement: &Statement) {
-        let (dialect, at) = (self.dialect, statement.span.start);
-        let written = into.targets.first().map(ToString::to_string).unwrap_or_default();
-        let tokens = tokens::tokenize(dialect, &written, 0);
-        let Some(name) = (Cursor { dialect, text: &written, tokens: &tokens }).name() else {
-            return;
-        };
-        let tokens = tokens::tokenize(dialect, &statement.text[..statement.span.end], at);
-        let (query, _) =
-            procedural::statement(Cursor { dialect, text: statement.text, tokens: &tokens });
-        let mut table = Table {
-            name: self.new_name(&name),
-            temporary: into.temporary,
-            origin: (self.origin)(at),
-            ..Table::default()
-        };
-        self.fill_from_query(&mut table, Some(&query), &[], at);
-        if self.schema.table(&table.name).is_none() {
-            self.arrive(table, at);
-        }
-    }
-
-    fn call(
-        &mut self,
-        name: &ObjectName,
-        arguments: &[FunctionArg],
-        caller: &Variables,
-        at: usize,
-    ) {
-        let Some(name) = self.name_of(name) else { return };
-        let given = arguments.iter().map(|argument| caller.argument(argument));
-        let Some(stored) = self.find_routine(&name) else {
-            return self.call_built_in(
-                &name.name,
-                &given.map(|(_, value)| value.into_text()).collect::<Vec<_>>(),
-                at,
-            );
-        };
-        let overloads = self
-            .schema
-            .routines
-            .iter()
-            .filter(|routine| self.dialect.same_name(&routine.name, &stored));
-        let fitting = overloads.filter(|routine| routine.parameters.len() >= arguments.len());
-        let Some(routine) = fitting.min_by_key(|routine| routine.parameters.len()).cloned() else {
-            return;
-        };
-        let mut variables = Variables::default();
-        for parameter in &routine.parameters {
-            let default = parameter.default.as_deref().unwrap_or_default();
-            let tokens = tokens::tokenize(self.dialect, default, 0);
-            variables.set(
-                &parameter.name,
-                value(Cursor { dialect: self.dialect, text: default, tokens: &tokens }, caller),
-            );
-        }
-        for (index, (name, value)) in given.enumerate() {
-            variables.set(&format!("${}", index + 1), value.clone());
-            variables.set(name.as_ref().unwrap_or(&routine.parameters[index].name), value);
-        }
-        if matches!(routine.language.as_str(), "sql" | "plpgsql") {
-            let origin = (self.origin)(at);
-            self.nested(&routine.body.sql, &|_| origin.clone(), |replay| {
-                replay.run(&mut variables)
-            });
-        }
-    }
-
-    fn call_built_in(&mut self, name: &str, arguments: &[String], at: usize) {
-        match (name, arguments) {
-            ("set_config", [setting, path, _]) if setting == "search_path" => {
-                self.set_search_path(std::slice::from_ref(path));
-            }
-            // PostGIS takes `[catalog,] [schema,] table, column, srid, …`.
-            ("addgeometrycolumn", _) => {
-                let srid = arguments.iter().position(|argument| argument.parse::<i32>().is_ok());
-                if let [.., table, column] = &arguments[..srid.unwrap_or(0)] {
-                    let table = self.table_name(&Name::bare(table));
-                    self.doubt_columns(&table, column, BUILT_AT_RUN_TIME, at);
-                }
-            }
-            _ => {}
         }
     }
 }

@@ -3,7 +3,7 @@
 use sqlparser::tokenizer::{Token, TokenWithSpan};
 
 use super::{mentions, names};
-use crate::analyze::{Access, analyze};
+use crate::analyze::{Access, Surroundings, analyze_within};
 use crate::finding::{Class, Finding};
 use crate::model::{Body, Dialect, Fate, Removal, Routine, Schema, SqlType, Trigger, Type};
 use crate::rules::Rule;
@@ -42,7 +42,7 @@ pub fn victims(schema: &Schema) -> Vec<Finding> {
     for view in schema.tables.values() {
         let Some(body) = view.view_body() else { continue };
         let uses = sql::statements(schema.dialect, &body.sql)
-            .flat_map(|query| in_statement(schema, &query));
+            .flat_map(|query| in_statement(schema, &query, &Surroundings::default()));
         report(
             Rule::BrokenView,
             format!("view `{}`", view.name),
@@ -105,11 +105,15 @@ fn is_adaptive(tokens: &[TokenWithSpan]) -> bool {
     (0..tokens.len()).any(|index| sql::words::is_among(tokens.word(index), ADAPTIVE))
 }
 
-fn in_statement<'a>(schema: &'a Schema, statement: &Statement) -> Vec<Use<'a>> {
+fn in_statement<'a>(
+    schema: &'a Schema,
+    statement: &Statement,
+    surroundings: &Surroundings,
+) -> Vec<Use<'a>> {
     if !matches!(statement.syntax, Syntax::Tree(_)) {
         return Vec::new();
     }
-    let problems = analyze(schema, statement).problems.into_iter();
+    let problems = analyze_within(schema, statement, surroundings).problems.into_iter();
     problems
         .filter(|problem| problem.cause.is_some() && !problem.tolerated)
         .filter_map(|problem| {
@@ -132,41 +136,19 @@ fn in_code<'a>(schema: &'a Schema, sql: &str, routine: Option<&Routine>) -> Vec<
     if is_adaptive(&tokens) {
         return Vec::new();
     }
-    let parameters =
-        routine.into_iter().flat_map(|routine| routine.parameters.iter().chain(&routine.columns));
-    let mut variables: Vec<String> = parameters.map(|parameter| parameter.name.clone()).collect();
     let mut body = Cursor { dialect, text: sql, tokens: &tokens };
     if body.at("WHEN") {
         body.until("BEGIN");
     }
-    let mut uses = Vec::new();
-    for step in procedural::steps(body) {
-        let statement = match step {
-            Step::Sql(cursor) => Some(procedural::statement(cursor).0),
-            Step::Loop { variables: names, source } => {
-                variables.extend(names);
-                Some(procedural::statement(source).0)
-            }
-            Step::Assign { variable, value } => {
-                variables.push(variable);
-                if value.at("SELECT WITH") {
-                    Some(procedural::statement(value).0)
-                } else {
-                    procedural::selection(value)
-                }
-            }
-            Step::Arm(Some(cursor)) | Step::Evaluate(cursor) => procedural::selection(cursor),
-            _ => None,
-        };
-        uses.extend(statement.iter().flat_map(|statement| in_statement(schema, statement)));
-    }
-    uses.retain(|found| {
-        let is_bare = !sql[..found.span.start].ends_with('.') && found.access == Access::Read;
-        let is_variable =
-            variables.iter().any(|variable| variable.eq_ignore_ascii_case(name(found.removal)));
-        !(is_bare && is_variable)
-    });
-    uses
+    let steps = procedural::steps(body);
+    let parameters =
+        routine.into_iter().flat_map(|routine| routine.parameters.iter().chain(&routine.columns));
+    let names =
+        parameters.map(|parameter| &parameter.name).chain(steps.iter().flat_map(Step::variables));
+    let surroundings =
+        Surroundings { variables: names.map(String::as_str).collect(), ..Surroundings::default() };
+    let statements = steps.iter().filter_map(Step::statement);
+    statements.flat_map(|statement| in_statement(schema, &statement, &surroundings)).collect()
 }
 
 /// The uses of `NEW.column` and `OLD.column` in code that `trigger` runs.

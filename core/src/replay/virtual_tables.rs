@@ -36,12 +36,11 @@ struct Arguments {
     options: Vec<(String, String)>,
 }
 
+/// A column's name and type.
+type Visible = (String, Type);
+
 /// The visible and the hidden columns of a module that we know.
-fn layout(
-    table: &str,
-    module: &str,
-    arguments: &Arguments,
-) -> Option<(Vec<(String, Type)>, Vec<String>)> {
+fn layout(table: &str, module: &str, arguments: &Arguments) -> Option<(Vec<Visible>, Vec<String>)> {
     let declared = |ty: &dyn Fn(usize, &str) -> Type| {
         let columns = arguments.columns.iter().enumerate();
         columns.map(|(index, (name, rest))| (name.clone(), ty(index, rest))).collect::<Vec<_>>()

@@ -11,7 +11,7 @@ mod grammar;
 mod holes;
 mod lexer;
 mod limits;
-mod operators;
+
 pub(crate) mod procedural;
 mod query;
 mod rewrite;

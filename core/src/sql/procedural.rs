@@ -31,6 +31,29 @@ pub(crate) enum Step<'a> {
     Evaluate(Cursor<'a>),
 }
 
+impl<'a> Step<'a> {
+    /// The variables that it sets.
+    pub fn variables(&self) -> &[String] {
+        match self {
+            Self::Loop { variables, .. } => variables,
+            Self::Assign { variable, .. } => std::slice::from_ref(variable),
+            _ => &[],
+        }
+    }
+
+    /// Its SQL, or its expression as a query.
+    pub fn statement(&self) -> Option<Statement<'a>> {
+        match *self {
+            Self::Sql(sql) | Self::Loop { source: sql, .. } => Some(statement(sql).0),
+            Self::Assign { value, .. } if value.at("SELECT WITH") => Some(statement(value).0),
+            Self::Assign { value, .. } | Self::Arm(Some(value)) | Self::Evaluate(value) => {
+                selection(value)
+            }
+            _ => None,
+        }
+    }
+}
+
 pub(crate) fn steps(mut body: Cursor<'_>) -> Vec<Step<'_>> {
     let (mut steps, mut declaring) = (Vec::new(), false);
     while !body.is_done() {

@@ -77,6 +77,13 @@ pub(super) fn read(dialect: Dialect, text: &str, tokens: &[TokenWithSpan]) -> Op
     }
 }
 
+/// Whether the first word of `text` is one that DDL starts with.
+pub(crate) fn starts_ddl(text: &str) -> bool {
+    text.split_whitespace()
+        .next()
+        .is_some_and(|verb| super::words::is_among(verb, "CREATE ALTER DROP RENAME"))
+}
+
 fn untracked(cursor: Cursor) -> Option<Syntax> {
     (cursor.at(UNTRACKED) && cursor.dialect != Dialect::Sqlite).then_some(Syntax::Inert)
 }

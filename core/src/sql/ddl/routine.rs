@@ -5,7 +5,6 @@ use sqlparser::tokenizer::Token;
 use super::{Code, CreateRoutine, CreateTrigger, Cursor, column};
 use crate::model::{Column, Dialect, Type};
 use crate::sql::tokens::{Tokens, string_of};
-use crate::sql::words::is_among;
 
 /// The words that may follow a function's result type, before its body.
 const TRAITS: &str = "LANGUAGE AS IMMUTABLE STABLE VOLATILE STRICT CALLED RETURNS SECURITY EXTERNAL \
@@ -115,7 +114,5 @@ pub(super) fn trigger(mut cursor: Cursor) -> Option<CreateTrigger> {
 /// that to make up for the lack of IF NOT EXISTS.
 pub(super) fn may_prepare_ddl(cursor: Cursor) -> bool {
     let mut strings = cursor.tokens.iter().filter_map(|token| string_of(&token.token));
-    strings.any(|text| {
-        is_among(text.split_whitespace().next().unwrap_or_default(), "CREATE ALTER DROP RENAME")
-    })
+    strings.any(super::starts_ddl)
 }

@@ -230,7 +230,7 @@ pub(crate) enum TypeDefinition {
 pub(crate) enum TypeChange {
     AddLabel { label: String, before: Option<String>, after: Option<String> },
     RenameLabel(String, String),
-    Attribute(Change),
+    Attribute(Box<Change>),
 }
 
 /// What a drop does to the objects that need what it drops.

@@ -43,6 +43,6 @@ pub(super) fn changes(mut cursor: Cursor) -> Vec<TypeChange> {
         for item in cursor.items().filter(|&item| { item }.find("ATTRIBUTE")) {
             alter::action(item, &mut clauses);
         }
-        clauses.into_iter().map(|clause| TypeChange::Attribute(clause.change)).collect()
+        clauses.into_iter().map(|clause| TypeChange::Attribute(Box::new(clause.change))).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use sqlparser::tokenizer::Token;
 
-use super::lexer::is_name_part;
+use super::is_name_part;
 use crate::model::Dialect;
 
 /// The operator that `text` starts with, and its length. `text` starts with an ASCII character.
