@@ -3,6 +3,7 @@
 
 mod cli;
 mod commands;
+mod fix;
 mod output;
 mod session;
 

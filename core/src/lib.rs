@@ -24,6 +24,8 @@ mod bind;
 #[cfg(feature = "build")]
 mod discover;
 #[cfg(feature = "build")]
+pub mod fix;
+#[cfg(feature = "build")]
 pub mod found;
 #[cfg(feature = "build")]
 pub mod project;

@@ -102,6 +102,11 @@ impl Text {
             .map(|pieces| &pieces[0].source)
     }
 
+    /// Each piece: its offset in the value, and the bytes of a file that it came from.
+    pub fn pieces(&self) -> impl Iterator<Item = (usize, &Arc<Source>, Span)> {
+        self.pieces.iter().map(|piece| (piece.start, &piece.source, piece.span.clone()))
+    }
+
     /// The place of a byte of the value.
     pub fn locate(&self, offset: usize) -> Location {
         match self.origin(offset..offset) {

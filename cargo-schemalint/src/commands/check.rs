@@ -9,7 +9,6 @@ use schemalint_core::rules::Rule;
 use crate::Outcome;
 use crate::cli::{Format, Options};
 use crate::output::{self, Sources};
-use crate::session::Session;
 
 #[derive(Debug, Clone, Default, PartialEq, clap::Args)]
 #[group(id = "check")]
@@ -20,6 +19,8 @@ pub struct Args {
     /// Be red if fewer statements than this are checked, wholly or in part
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_checked: Option<f64>,
+    #[command(flatten)]
+    fixing: crate::fix::Args,
     /// Print findings as cargo does, for editors
     #[arg(long, value_enum, value_name = "FORM")]
     message_format: Option<MessageFormat>,
@@ -45,7 +46,7 @@ pub fn run(options: &Options, args: &Args) -> anyhow::Result<Outcome> {
         Format::Github,
         Format::Sarif,
     ])?;
-    let session = Session::open(options)?;
+    let session = crate::fix::open(options, &args.fixing)?;
     session.project.require_schema()?;
     let statements = session.statements()?;
     let mut report = session.project.report(&statements);

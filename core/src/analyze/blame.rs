@@ -4,10 +4,11 @@ use sqlparser::ast::{Expr, Ident};
 
 use super::analyzer::{Analyzer, has_hole, object};
 use super::column::{Place, column_name};
+use super::dialects::Rules;
 use super::scope::{Doubt, Relation};
 use super::value::{Form, Value};
 use super::{Access, Object, Problem};
-use crate::model::{Fate, Removal, Table};
+use crate::model::{Dialect, Fate, Removal, Table};
 use crate::rules::Rule;
 use crate::suggest::closest;
 
@@ -24,6 +25,25 @@ fn new_name(removal: Option<&Removal>) -> Option<&str> {
 
 fn renamed_to(name: &str) -> String {
     format!("it was renamed to `{name}`")
+}
+
+/// `name` as SQL, in `quote`, or without one in quotes if it needs them.
+pub(crate) fn spell(dialect: Dialect, name: &str, quote: Option<char>) -> String {
+    let plain = |c: char| {
+        c == '_'
+            || c.is_ascii_lowercase()
+            || c.is_ascii_digit()
+            || c.is_ascii_uppercase() && dialect.ignores_case()
+    };
+    let needs_quotes = !name.chars().all(plain)
+        || name.starts_with(|c: char| c.is_ascii_digit())
+        || include_str!("data/reserved.words")
+            .split_whitespace()
+            .any(|it| it.eq_ignore_ascii_case(name));
+    match quote.or(needs_quotes.then_some(Rules::of(dialect).quote)) {
+        Some(quote) => Ident::with_quote(quote, name).to_string(),
+        None => name.to_owned(),
+    }
 }
 
 impl<'a> Analyzer<'a> {
@@ -51,7 +71,8 @@ impl<'a> Analyzer<'a> {
             let bare = new.rsplit('.').next()?;
             let reached = self.find_table(namespace, bare).is_some_and(|table| table.name == new);
             let free = !self.cte_names().any(|cte| self.same(cte, bare));
-            (reached && free && !self.statement.incomplete).then(|| self.spell(bare, ident))
+            (reached && free && !self.statement.incomplete)
+                .then(|| spell(self.schema.dialect, bare, ident.quote_style))
         });
         let problem = self.report(
             Rule::UnknownTable,
@@ -184,7 +205,8 @@ impl<'a> Analyzer<'a> {
         let help = self.column_help(places, &name, removal);
         let replacement = loser.filter(|_| doubt.is_none()).and_then(|(place, removal)| {
             let new = new_name(Some(removal))?;
-            self.only_one_has(places, place, new).then(|| self.spell(new, ident))
+            self.only_one_has(places, place, new)
+                .then(|| spell(self.schema.dialect, new, ident.quote_style))
         });
         let problem = self.report(Rule::UnknownColumn, Some(&ident.span), message);
         problem.cause = removal.map(|removal| removal.cause.clone());
@@ -280,25 +302,6 @@ impl<'a> Analyzer<'a> {
         for problem in &mut self.analysis.problems[first..] {
             let new = problem.replacement.take().filter(|_| is_bare);
             problem.replacement = new.map(|new| format!("{new} AS {old}"));
-        }
-    }
-
-    /// `name` as SQL, in the quotes that `like` has, or in quotes if it needs them.
-    fn spell(&self, name: &str, like: &Ident) -> String {
-        let plain = |c: char| {
-            c == '_'
-                || c.is_ascii_lowercase()
-                || c.is_ascii_digit()
-                || c.is_ascii_uppercase() && self.schema.dialect.ignores_case()
-        };
-        let needs_quotes = !name.chars().all(plain)
-            || name.starts_with(|c: char| c.is_ascii_digit())
-            || include_str!("data/reserved.words")
-                .split_whitespace()
-                .any(|it| it.eq_ignore_ascii_case(name));
-        match like.quote_style.or(needs_quotes.then_some(self.rules.quote)) {
-            Some(quote) => Ident::with_quote(quote, name).to_string(),
-            None => name.to_owned(),
         }
     }
 

@@ -123,6 +123,11 @@ impl<'a> Analyzer<'a> {
         };
         let fields = if allowed { &outputs.fields[..] } else { &[] };
         let output = fields.iter().find(|field| self.same(&field.name, name))?;
+        // A selected column that is gone is no alias: each use of it is broken.
+        let is_unknown = matches!(found, Found::Nothing) && output.label == Label::Column;
+        if is_unknown && self.lost_column(name).is_some() {
+            return None;
+        }
         let value = Value::new(output.value.ty.clone(), None);
         Some(Field::new(output.name.clone(), value))
     }

@@ -39,6 +39,9 @@ mod write;
 
 pub use analysis::{Access, Analysis, Object, Parameter, Problem, Reference, ResultColumn};
 
+#[cfg(feature = "build")]
+pub(crate) use blame::spell;
+
 use self::analyzer::Analyzer;
 use crate::model::{Schema, Table};
 use crate::sql::Statement;

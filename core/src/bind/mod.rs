@@ -23,6 +23,7 @@ mod statement;
 mod upgrade;
 mod verdict;
 
+pub(crate) use statement::respell;
 pub use statement::{Basis, Check, Statement, Status};
 
 use std::sync::Arc;

@@ -157,7 +157,7 @@ impl Statement {
 }
 
 /// `new`, which takes the place of `value`, with the escapes that `spelled` gives that value.
-fn respell(value: &str, spelled: &str, new: &str) -> Option<String> {
+pub(crate) fn respell(value: &str, spelled: &str, new: &str) -> Option<String> {
     if value == spelled {
         // A quote that the old text lacks may or may not need an escape.
         (!new.contains(['\\', '{', '}']) && (value.contains('"') || !new.contains('"')))

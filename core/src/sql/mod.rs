@@ -181,15 +181,11 @@ pub fn statements(dialect: Dialect, text: &str) -> impl Iterator<Item = Statemen
     Splitter::new(dialect, text, 0).map(move |piece| Statement::from_piece(dialect, text, piece))
 }
 
-/// Each use of a placeholder in `text`, as it is written.
+/// The tokens of the statements in `text`, each with its bytes.
 #[cfg(feature = "build")]
-pub(crate) fn placeholders(dialect: Dialect, text: &str) -> Vec<String> {
+pub(crate) fn lex(dialect: Dialect, text: &str) -> impl Iterator<Item = (Token, Span)> {
     let tokens = Splitter::new(dialect, text, 0).flat_map(|piece| piece.tokens);
-    let spelling = |token: TokenWithSpan| match token.token {
-        Token::Placeholder(text) => Some(text),
-        _ => None,
-    };
-    tokens.filter_map(spelling).collect()
+    tokens.map(|token| (token.token, tokens::bytes_of(token.span)))
 }
 
 /// The first statement within `span` of `text`.

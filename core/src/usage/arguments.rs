@@ -1,5 +1,7 @@
 //! Holds the values that code binds against the placeholders of its statement.
 
+use sqlparser::tokenizer::Token;
+
 use super::driver::Driver;
 use super::trace::{Place, Tracer};
 use super::{finding_at, in_test};
@@ -150,6 +152,13 @@ fn is_plain_fit(text: &str, parameters: &[Parameter], count: usize) -> bool {
         && (seen == 0 || (count < 126 && seen == (1 << (count + 1)) - 2))
 }
 
+/// Each use of a placeholder, as it is written.
+fn placeholders(dialect: Dialect, text: &str) -> Vec<String> {
+    let spelling =
+        |(token, _)| if let Token::Placeholder(text) = token { Some(text) } else { None };
+    sql::lex(dialect, text).filter_map(spelling).collect()
+}
+
 /// For each value that a driver asks for, the first placeholder that takes it.
 fn slots(placeholders: &[String], dialect: Dialect, driver: Driver) -> Option<Vec<Option<&str>>> {
     const MAX_NUMBER: usize = 65_535;
@@ -173,7 +182,7 @@ fn slots(placeholders: &[String], dialect: Dialect, driver: Driver) -> Option<Ve
 }
 
 fn miscounted(text: &str, dialect: Dialect, driver: Driver, count: usize) -> Option<Misfit> {
-    let placeholders = sql::placeholders(dialect, text);
+    let placeholders = placeholders(dialect, text);
     let is_numbered =
         |text: &String| text.len() > 1 && text.bytes().skip(1).all(|byte| byte.is_ascii_digit());
     let is_native = |text: &String| match dialect {
@@ -230,7 +239,7 @@ fn misnamed(text: &str, driver: Driver, syntax: &Syntax, names: &[usize]) -> Vec
     if !matches!(driver, Driver::Rusqlite | Driver::Libsql) {
         return Vec::new();
     }
-    let mut wanted = sql::placeholders(Dialect::Sqlite, text);
+    let mut wanted = placeholders(Dialect::Sqlite, text);
     wanted.sort_unstable();
     wanted.dedup();
     let is_given = |name: &&String| names.iter().any(|&at| syntax.contents(at) == *name);

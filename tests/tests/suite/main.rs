@@ -1,7 +1,10 @@
 //! The tests that run the command, in one binary so that it is linked once.
 
 mod check;
+mod fix;
+mod formats;
 mod projects;
+mod rows;
 
 use schemalint_tests::Sandbox;
 

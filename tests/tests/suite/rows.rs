@@ -1,0 +1,55 @@
+//! What findings on rows say, and that they follow a statement to another schema.
+
+use schemalint_core::files::Memory;
+use schemalint_core::project::Project;
+use schemalint_core::source::Source;
+use schemalint_core::workspace::Workspace;
+use schemalint_core::{replay, resolve};
+
+const INIT: &str =
+    "CREATE TABLE tasks (id INTEGER PRIMARY KEY AUTOINCREMENT, owner TEXT, colour TEXT);
+CREATE TABLE tags (task INTEGER, label TEXT);
+";
+const CHANGE: &str =
+    "ALTER TABLE tasks DROP COLUMN colour;\nALTER TABLE tasks RENAME COLUMN owner TO assignee;\n";
+const CODE: &str = r#"#[derive(FromRow)]
+struct Task { id: i64, owner: String }
+
+async fn all(pool: &SqlitePool) -> Result<Vec<Task>> {
+    let row = sqlx::query("SELECT * FROM tags JOIN tasks ON task = id").fetch_one(pool).await?;
+    paint(row.get("colour"), row.get(4));
+    sqlx::query_as("SELECT * FROM tasks").fetch_all(pool).await
+}
+"#;
+
+#[test]
+fn a_column_taken_out_of_a_star_names_its_migration() {
+    let files = [
+        ("migrations/1_init.sql", INIT),
+        ("migrations/2_change.sql", CHANGE),
+        ("src/lib.rs", CODE),
+    ];
+    crate::snapshot!("rows", crate::sandbox(&files).run(&[]).exits(2).stdout);
+}
+
+#[test]
+fn reads_are_judged_again_on_another_schema() {
+    let files = Memory::from_iter([("migrations/1_init.sql", INIT), ("src/lib.rs", CODE)]);
+    let project =
+        Project::load(&files, Workspace::from_tree(&files), &resolve::NoDependencies).unwrap();
+    let before = &project.databases[0].schema;
+    let mut after = before.clone();
+    replay::apply_script(&mut after, &Source::new("change.sql", CHANGE));
+    let mut forgetful = after.clone();
+    forgetful.history.clear();
+    for schema in [&after, &forgetful] {
+        let mut objects = Vec::new();
+        for statement in project.statements() {
+            assert_eq!(project.findings_of(&statement).count(), 0);
+            let moved = statement.against(0, schema);
+            objects.extend(project.findings_of(&moved).map(|finding| finding.object.unwrap()));
+            assert_eq!(project.findings_of(&moved.against(0, before)).count(), 0);
+        }
+        assert_eq!((objects.len(), &*objects[0], &*objects[2]), (3, "tasks.colour", "tasks.owner"));
+    }
+}
