@@ -1,5 +1,7 @@
 //! `@allow`, `@database` and `@schema_at` in comments, and the text that each one covers.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -33,21 +35,31 @@ pub struct Directive {
     is_used: AtomicBool,
 }
 
+/// How many lines share an entry of the index.
+const RUN: u32 = 16;
+
 /// The directives of any number of files.
 #[derive(Debug, Default)]
 pub struct Directives {
-    by_file: HashMap<Arc<str>, Vec<Directive>>,
+    all: BTreeMap<Location, Directive>,
+    /// For each file and run of lines, where the directives that cover any of it stand.
+    by_lines: HashMap<(Arc<str>, u32), Vec<Location>>,
 }
 
 impl Directives {
     pub fn is_empty(&self) -> bool {
-        self.by_file.is_empty()
+        self.all.is_empty()
     }
 
     pub fn add(&mut self, kind: Kind, location: Location, covers: Range<Location>) {
-        let known = self.by_file.entry(covers.start.file.clone()).or_default();
-        if !known.iter().any(|other| other.location == location) {
-            known.push(Directive { kind, location, covers, is_used: AtomicBool::new(false) });
+        if let Entry::Vacant(entry) = self.all.entry(location.clone()) {
+            for run in covers.start.line / RUN..=covers.end.line / RUN {
+                self.by_lines
+                    .entry((covers.start.file.clone(), run))
+                    .or_default()
+                    .push(location.clone());
+            }
+            entry.insert(Directive { kind, location, covers, is_used: AtomicBool::new(false) });
         }
     }
 
@@ -62,7 +74,10 @@ impl Directives {
             sql::statements(dialect, value).map(|statement| statement.span).collect();
         for (offset, kind) in in_comments(value, &["--", "/*"]) {
             let line = value[..offset].rfind('\n').map_or(0, |newline| newline + 1);
-            let Some(span) = statements.iter().find(|span| span.end > line) else { continue };
+            let Some(span) = statements.get(statements.partition_point(|span| span.end <= line))
+            else {
+                continue;
+            };
             let (start, end) = (text.locate(span.start), text.locate(span.end));
             let end = if end.file == start.file { end.max(start.clone()) } else { start.clone() };
             self.add(kind, text.locate(offset), start..end);
@@ -93,7 +108,8 @@ impl Directives {
         &'a self,
         place: &Location,
     ) -> impl Iterator<Item = &'a Directive> + use<'a> {
-        let all = self.by_file.get(&place.file).into_iter().flatten();
+        let near = self.by_lines.get(&(place.file.clone(), place.line / RUN)).into_iter().flatten();
+        let all = near.filter_map(|location| self.all.get(location));
         let mut covering: Vec<&Directive> = all
             .filter(|found| found.covers.start <= *place && *place <= found.covers.end)
             .collect();
@@ -108,7 +124,7 @@ impl Directives {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Directive> {
-        self.by_file.values().flatten()
+        self.all.values()
     }
 
     /// Findings for miswritten directives, and for each `@allow` of a use that silenced nothing.

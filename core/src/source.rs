@@ -37,18 +37,27 @@ pub struct Source {
     pub path: Arc<str>,
     pub text: String,
     line_starts: OnceLock<Vec<usize>>,
+    /// Where it holds, columns are bytes, however long the line.
+    is_ascii: OnceLock<bool>,
 }
 
 impl Source {
     pub fn new(path: impl Into<Arc<str>>, text: impl Into<String>) -> Self {
-        Self { path: path.into(), text: text.into(), line_starts: OnceLock::new() }
+        Self {
+            path: path.into(),
+            text: text.into(),
+            line_starts: OnceLock::new(),
+            is_ascii: OnceLock::new(),
+        }
     }
 
     /// The place of a byte offset.
     pub fn locate(&self, offset: usize) -> Location {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line_starts().partition_point(|&start| start <= offset);
-        let column = self.text[self.line_starts()[line - 1]..offset].chars().count() + 1;
+        let before = &self.text[self.line_starts()[line - 1]..offset];
+        let is_plain = before.len() > 256 && *self.is_ascii.get_or_init(|| self.text.is_ascii());
+        let column = 1 + if is_plain { before.len() } else { before.chars().count() };
         Location { file: self.path.clone(), line: line as u32, column: column as u32 }
     }
 

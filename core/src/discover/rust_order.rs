@@ -62,8 +62,13 @@ pub(super) fn steps(syntax: &Syntax, candidates: &[&Candidate<'_>], path: &str) 
     }
     let placed: BTreeSet<usize> = order.iter().copied().collect();
     order.extend((0..candidates.len()).filter(|index| !placed.contains(index)));
+    let changers = candidates
+        .iter()
+        .filter(|candidate| candidate.effects.changes && !candidate.effects.only_drops_tables());
+    let changing: BTreeSet<usize> =
+        changers.map(|candidate| candidate.found.scope.offset).collect();
     let steps: Vec<Step> =
-        candidates.iter().map(|candidate| step(syntax, candidate, candidates, path)).collect();
+        candidates.iter().map(|candidate| step(candidate, &changing, path)).collect();
     order.into_iter().map(|index| steps[index].clone()).collect()
 }
 
@@ -121,7 +126,8 @@ fn numbers(name: &str) -> Vec<u128> {
     name.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
 }
 
-fn step(syntax: &Syntax, candidate: &Candidate<'_>, all: &[&Candidate<'_>], path: &str) -> Step {
+/// `changing` holds the offsets of the scopes that alter tables.
+fn step(candidate: &Candidate<'_>, changing: &BTreeSet<usize>, path: &str) -> Step {
     let found = candidate.found;
     let file = found
         .text
@@ -129,19 +135,12 @@ fn step(syntax: &Syntax, candidate: &Candidate<'_>, all: &[&Candidate<'_>], path
         .map(|(source, _)| &*source.path)
         .filter(|path| files::has_extension(path, "sql"));
     let in_upgrade_folder = words::says_upgrade(files::parent(path));
-    let is_versioned = is_versioned(syntax, candidate.at)
+    let is_versioned = candidate.is_versioned
         || (in_upgrade_folder && words::says_version(files::file_name(path)));
-    let scope_changes = || {
-        all.iter().any(|other| {
-            other.found.scope == found.scope
-                && other.effects.changes
-                && !other.effects.only_drops_tables()
-        })
-    };
     let is_step = is_versioned
         || in_upgrade_folder
         || words::says_upgrade(&found.scope.name)
-        || (file.is_none() && scope_changes());
+        || (file.is_none() && changing.contains(&found.scope.offset));
     Step {
         name: file
             .map_or_else(
@@ -160,15 +159,22 @@ fn step(syntax: &Syntax, candidate: &Candidate<'_>, all: &[&Candidate<'_>], path
 
 /// Whether the DDL at `at` belongs to one version of a database, or is a constant that only such
 /// code uses.
-pub(super) fn is_versioned(syntax: &Syntax, at: usize) -> bool {
+/// `constants` remembers the answer for each constant.
+pub(super) fn is_versioned(
+    syntax: &Syntax,
+    at: usize,
+    constants: &mut BTreeMap<usize, bool>,
+) -> bool {
     let is_own = |at: usize| !number_in(syntax, at).is_empty() || is_under_version_test(syntax, at);
     let constant = syntax.items_around(at).next().filter(|item| item.kind == ItemKind::Constant);
+    let by_uses = |name: usize| {
+        let is_product = |&used: &usize| !syntax.items_around(used).any(|item| item.is_test);
+        let mut uses = references(syntax, name).filter(is_product).peekable();
+        uses.peek().is_some() && uses.all(is_own)
+    };
     is_own(at)
-        || constant.is_some_and(|item| {
-            let is_product = |&used: &usize| !syntax.items_around(used).any(|item| item.is_test);
-            let mut uses = references(syntax, item.name).filter(is_product).peekable();
-            uses.peek().is_some() && uses.all(is_own)
-        })
+        || constant
+            .is_some_and(|item| *constants.entry(item.name).or_insert_with(|| by_uses(item.name)))
 }
 
 /// `if version < 7`, or an arm of a `match` on numbers.

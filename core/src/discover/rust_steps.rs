@@ -32,6 +32,8 @@ pub(super) struct Candidate<'a> {
     pub at: usize,
     pub effects: Effects,
     pub dialects: Dialects,
+    /// Whether it belongs to one version of a database.
+    pub is_versioned: bool,
 }
 
 pub(super) fn units(
@@ -83,7 +85,9 @@ fn read_file(
         0 => Dialects::of(dialect::decide(sources, path, rust::imported_dialects(syntax), &texts)),
         _ => named,
     };
+    let mut constants = BTreeMap::new();
     for candidate in &mut candidates {
+        candidate.is_versioned = rust_order::is_versioned(syntax, candidate.at, &mut constants);
         let dialect = dialects.narrow(candidate.dialects).iter().next().unwrap_or(Dialect::Sqlite);
         candidate.effects = Effects::of(dialect, candidate.found.text.as_str());
     }
@@ -149,7 +153,13 @@ fn candidate<'a>(syntax: &Syntax, found: &'a Found, in_path: Dialects) -> Option
         .narrow(rust::guard(syntax, tokens).dialects)
         .narrow(included)
         .narrow(in_path);
-    Some(Candidate { found, at: tokens.start, effects: Effects::default(), dialects })
+    Some(Candidate {
+        found,
+        at: tokens.start,
+        effects: Effects::default(),
+        dialects,
+        is_versioned: false,
+    })
 }
 
 /// The DDL that runs forward, and the DDL that takes a migration back.
@@ -195,7 +205,7 @@ fn keep_lasting<'a>(
     let mut kept: Vec<Candidate<'a>> = Vec::new();
     for candidate in candidates {
         let (scope, effects) = (&candidate.found.scope, &candidate.effects);
-        let is_versioned = rust_order::is_versioned(syntax, candidate.at);
+        let is_versioned = candidate.is_versioned;
         let is_upgrade = is_versioned
             || words::says_upgrade(path)
             || words::says_upgrade(&scope.name)

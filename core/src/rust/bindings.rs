@@ -41,7 +41,9 @@ impl Syntax {
 
     /// The `let` that `name` means at the token `at`. A parameter or a pattern gives `None`.
     pub fn local(&self, name: &str, at: usize) -> Option<Local> {
-        let scope = self.scope(at)?.tokens.start;
+        // No function that people write is longer, and a generated one must not take quadratic time.
+        const REACH: usize = 8192;
+        let scope = self.scope(at)?.tokens.start.max(at.saturating_sub(REACH));
         let mentions: Vec<usize> = self.mentions(name, scope..at).collect();
         for &mention in mentions.iter().rev() {
             let keyword = mention.wrapping_sub(if self.is_word(mention.wrapping_sub(1), "mut") {

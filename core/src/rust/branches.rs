@@ -2,6 +2,9 @@
 
 use super::syntax::{Syntax, Tokens};
 
+/// A longer chain is a generated table, and is not looked into.
+const MAX_BRANCHES: usize = 128;
+
 /// One way through an `if` chain or a `match`.
 #[derive(Debug, Clone)]
 pub struct Branch {
@@ -24,6 +27,7 @@ impl Syntax {
             let block = block_after(keyword)?;
             let mut rest = self.inside(block);
             while let Some(arrow) = self.level(rest.clone()).find(|&at| self.is_pair(at, b"=>")) {
+                (branches.len() < MAX_BRANCHES).then_some(())?;
                 let start = arrow + 2;
                 let end = if self.is(start, b'{') {
                     self.next(start)
@@ -38,7 +42,7 @@ impl Syntax {
         let mut at = keyword;
         self.is_word(at, "if").then_some(())?;
         loop {
-            let block = block_after(at)?;
+            let block = block_after(at).filter(|_| branches.len() < MAX_BRANCHES)?;
             branches.push(Branch {
                 condition: (at + 1).min(block)..block,
                 body: block..self.next(block),

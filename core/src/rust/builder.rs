@@ -7,6 +7,9 @@ use crate::shape::{self, Shape};
 use crate::sql::HOLE;
 use crate::text::Text;
 
+/// What is added to a variable after this many uses is a hole.
+const MAX_USES: usize = 512;
+
 /// Methods that leave a string or builder as it is.
 const READS: &[&str] = &[
     "as_str",
@@ -64,7 +67,11 @@ impl<'a> Evaluator<'a> {
             return (text, false);
         }
         let (mut is_replaced, mut done) = (false, 0);
-        for at in syntax.uses(local).take_while(|&at| at < until).take(512) {
+        for (count, at) in syntax.uses(local).take_while(|&at| at < until).enumerate() {
+            if count == MAX_USES {
+                push_gap(&mut text, syntax, at);
+                break;
+            }
             // A closure that is given to the builder may call its parameter by the same name.
             if at < done {
                 continue;

@@ -126,6 +126,9 @@ impl<'a> Finder<'a> {
                 continue;
             }
             let is_found = at >= done && self.take(at, tokens.clone());
+            if shape == Some(Shape::Clause) && !is_found {
+                done = tokens.end;
+            }
             if is_found {
                 let site = self.found.last().and_then(|found| found.site.as_ref());
                 done = site.map_or(0, |site| site.tokens.end).max(tokens.end);

@@ -15,6 +15,9 @@ pub(crate) struct Guard {
     pub is_doubtful: bool,
 }
 
+/// How many tokens on either side of a statement may tell engines apart.
+const REACH: usize = 1024;
+
 pub(crate) fn guard(syntax: &Syntax, tokens: &Tokens) -> Guard {
     let own = around(syntax, tokens.start);
     let used: Vec<Dialects> =
@@ -27,9 +30,11 @@ pub(crate) fn guard(syntax: &Syntax, tokens: &Tokens) -> Guard {
     };
     let is_shared = named_by_uses.iter().count() > 1 && used.len() > 1;
     let names_engine = || {
-        syntax
-            .scope(tokens.start)
-            .is_some_and(|item| !named(syntax, item.tokens.clone()).is_empty())
+        let near = |item: &super::Item| {
+            item.tokens.start.max(tokens.start.saturating_sub(REACH))
+                ..item.tokens.end.min(tokens.end + REACH)
+        };
+        syntax.scope(tokens.start).is_some_and(|item| !named(syntax, near(item)).is_empty())
     };
     Guard { dialects, is_doubtful: !is_shared && names_engine() }
 }

@@ -63,9 +63,9 @@ pub(super) fn find(syntax: &Syntax) -> Vec<Item> {
     let mut open: Vec<usize> = Vec::new();
     let bytes = syntax.source.text.as_bytes();
     for (at, token) in
-        syntax.lexed.tokens.iter().enumerate().filter(|(_, token)| token.kind == Kind::Ident)
+        syntax.lexed.tokens.iter().enumerate().filter(|(_, token)| token.kind() == Kind::Ident)
     {
-        let kind = match &bytes[token.start as usize..token.extent as usize] {
+        let kind = match &bytes[token.start as usize..token.extent()] {
             b"fn" => ItemKind::Function,
             b"const" | b"static" => ItemKind::Constant,
             b"mod" => ItemKind::Module,

@@ -20,14 +20,70 @@ pub enum Kind {
     Punct(u8),
 }
 
+/// Twelve bytes, because tokens are most of the memory that a check takes.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Token {
-    pub kind: Kind,
     pub start: u32,
-    /// The end of the token, or for a bracket the index of its mate.
-    pub extent: u32,
     /// The index of the bracket around it, or [`ROOT`].
     pub parent: u32,
+    /// Its extent above its index in [`KINDS`].
+    packed: u32,
+}
+
+const KIND_BITS: u32 = 5;
+
+/// Punctuation that is not listed is `Other`.
+const KINDS: [Kind; 1 << KIND_BITS] = {
+    const PUNCTUATION: &[u8; 22] = b"!#$%&*+,-./:;<=>?@^|~\\";
+    let mut kinds = [Kind::Other; 1 << KIND_BITS];
+    (kinds[1], kinds[2], kinds[3]) = (Kind::Ident, Kind::Str, Kind::Number);
+    let mut index = 0;
+    while index < 3 {
+        (kinds[4 + index], kinds[7 + index]) =
+            (Kind::Open(b"([{"[index]), Kind::Close(b")]}"[index]));
+        index += 1;
+    }
+    while index < 3 + PUNCTUATION.len() {
+        kinds[7 + index] = Kind::Punct(PUNCTUATION[index - 3]);
+        index += 1;
+    }
+    kinds
+};
+
+/// The index in [`KINDS`] of each bracket and punctuation mark.
+const CODES: [u8; 256] = {
+    let (mut codes, mut index) = ([0; 256], 0);
+    while index < KINDS.len() {
+        if let Kind::Open(byte) | Kind::Close(byte) | Kind::Punct(byte) = KINDS[index] {
+            codes[byte as usize] = index as u8;
+        }
+        index += 1;
+    }
+    codes
+};
+
+const _: () = assert!(crate::files::MAX_FILE_BYTES < 1 << (u32::BITS - KIND_BITS));
+
+impl Token {
+    fn new(kind: Kind, start: usize, extent: usize, parent: u32) -> Self {
+        let code = match kind {
+            Kind::Other => 0,
+            Kind::Ident => 1,
+            Kind::Str => 2,
+            Kind::Number => 3,
+            Kind::Open(byte) | Kind::Close(byte) | Kind::Punct(byte) => CODES[usize::from(byte)],
+        };
+        Self { start: start as u32, parent, packed: (extent as u32) << KIND_BITS | u32::from(code) }
+    }
+
+    pub fn kind(self) -> Kind {
+        KINDS[self.packed as usize % KINDS.len()]
+    }
+
+    /// The end of the token, or for a bracket the index of its mate.
+    pub fn extent(self) -> usize {
+        (self.packed >> KIND_BITS) as usize
+    }
 }
 
 pub(super) const ROOT: u32 = u32::MAX;
@@ -103,7 +159,7 @@ fn block_comment(lexer: &mut Lexer<'_, Raw>) -> bool {
 
 pub(super) fn lex(text: &str) -> Lexed {
     let bytes = text.as_bytes();
-    let mut lexed = Lexed { tokens: Vec::with_capacity(text.len() / 6), ..Lexed::default() };
+    let mut lexed = Lexed { tokens: Vec::with_capacity(text.len() / 4), ..Lexed::default() };
     let mut parent = ROOT;
     for (raw, span) in Raw::lexer(bytes).spanned() {
         let kind = match (raw, bytes[span.start]) {
@@ -117,7 +173,7 @@ pub(super) fn lex(text: &str) -> Lexed {
                 if lexed
                     .tokens
                     .get(parent as usize)
-                    .is_none_or(|open| open.kind != Kind::Open(opener))
+                    .is_none_or(|open| open.kind() != Kind::Open(opener))
                 {
                     lexed.fault.get_or_insert(("this bracket closes nothing", span.start));
                 }
@@ -138,12 +194,7 @@ pub(super) fn lex(text: &str) -> Lexed {
                 continue;
             }
         };
-        lexed.tokens.push(Token {
-            kind,
-            start: span.start as u32,
-            extent: span.end as u32,
-            parent,
-        });
+        lexed.tokens.push(Token::new(kind, span.start, span.end, parent));
         if matches!(kind, Kind::Open(_)) {
             parent = lexed.tokens.len() as u32 - 1;
         }
@@ -158,16 +209,11 @@ pub(super) fn lex(text: &str) -> Lexed {
 impl Lexed {
     /// Closes the group at `open`, and gives the group around it.
     fn close(&mut self, open: u32, byte: u8, offset: usize) -> u32 {
-        let index = self.tokens.len() as u32;
+        let index = self.tokens.len();
         let Some(opener) = self.tokens.get_mut(open as usize) else { return ROOT };
-        opener.extent = index;
+        *opener = Token::new(opener.kind(), opener.start as usize, index, opener.parent);
         let parent = opener.parent;
-        self.tokens.push(Token {
-            kind: Kind::Close(byte),
-            start: offset as u32,
-            extent: open,
-            parent,
-        });
+        self.tokens.push(Token::new(Kind::Close(byte), offset, open as usize, parent));
         parent
     }
 }

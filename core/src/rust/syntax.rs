@@ -32,16 +32,16 @@ impl Syntax {
     }
 
     pub fn kind(&self, at: usize) -> Option<Kind> {
-        self.lexed.tokens.get(at).map(|token| token.kind)
+        self.lexed.tokens.get(at).map(|token| token.kind())
     }
 
     pub fn span(&self, at: usize) -> Span {
         let end = self.source.text.len();
         let Some(token) = self.lexed.tokens.get(at) else { return end..end };
         let start = token.start as usize;
-        match token.kind {
+        match token.kind() {
             Kind::Open(_) | Kind::Close(_) => start..end.min(start + 1),
-            _ => start..token.extent as usize,
+            _ => start..token.extent(),
         }
     }
 
@@ -84,9 +84,7 @@ impl Syntax {
     /// The other bracket of a pair; any other token is its own mate.
     pub fn mate(&self, at: usize) -> usize {
         match self.lexed.tokens.get(at) {
-            Some(token) if matches!(token.kind, Kind::Open(_) | Kind::Close(_)) => {
-                token.extent as usize
-            }
+            Some(token) if matches!(token.kind(), Kind::Open(_) | Kind::Close(_)) => token.extent(),
             _ => at,
         }
     }
@@ -304,8 +302,17 @@ impl Syntax {
     ) -> impl Iterator<Item = usize> + 'a {
         let span = self.span_of(&tokens);
         let hits = memchr::memmem::find_iter(&self.source.text.as_bytes()[span.clone()], name);
-        hits.map(move |offset| self.token_at(span.start + offset))
-            .filter(move |&at| self.is_word(at, name))
+        let in_word = |offset: usize| {
+            self.source
+                .text
+                .as_bytes()
+                .get(offset)
+                .is_some_and(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        };
+        let words = hits.map(move |offset| span.start + offset).filter(move |&offset| {
+            !in_word(offset.wrapping_sub(1)) && !in_word(offset + name.len())
+        });
+        words.map(|offset| self.token_at(offset)).filter(move |&at| self.is_word(at, name))
     }
 
     /// The token that holds a byte, or else the next one.
@@ -320,7 +327,7 @@ impl Syntax {
             .tokens
             .iter()
             .enumerate()
-            .filter(|(_, token)| token.kind == Kind::Str)
+            .filter(|(_, token)| token.kind() == Kind::Str)
             .map(|(at, _)| at)
     }
 }
