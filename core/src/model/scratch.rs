@@ -12,6 +12,8 @@ pub struct Scratch {
     pub(crate) departures: Named<Arc<Departure>>,
     /// The tables that took another name in the middle of a rebuild, and how they left their own.
     pub(crate) set_aside: Named<Arc<Departure>>,
+    /// The search path that `SET LOCAL` replaced, and the file that did so.
+    pub(crate) session_path: Option<(Vec<String>, Option<Arc<str>>)>,
     pub(crate) leads: Leads,
 }
 
@@ -21,6 +23,7 @@ impl Clone for Scratch {
         Self {
             departures: self.departures.clone(),
             set_aside: self.set_aside.clone(),
+            session_path: self.session_path.clone(),
             leads: Leads::default(),
         }
     }

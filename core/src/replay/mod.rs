@@ -50,6 +50,7 @@ pub fn apply(schema: &mut Schema, statement: &Statement<'_>, origin: &dyn Fn(usi
         depth: 0,
         fuel: &fuel,
     };
+    replay.leave_transaction(statement);
     replay.statement(statement);
     leads::close(schema);
 }
@@ -110,6 +111,7 @@ impl Replay<'_> {
             }
             Command::Comment { object, text } => self.comment(object, text.clone()),
             Command::SearchPath(path) => self.set_search_path(path),
+            Command::LocalSearchPath(path) => self.set_local_search_path(path, at),
             Command::Attach(name) => {
                 self.doubt_tables(&format!("{name}.*"), "its tables are defined elsewhere", at);
             }

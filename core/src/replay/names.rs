@@ -2,6 +2,7 @@
 
 use super::Replay;
 use crate::model::{Dialect, Type};
+use crate::sql::Statement;
 use crate::sql::ddl::Name;
 
 /// The stored name of `name` in a schema or database.
@@ -67,6 +68,23 @@ impl Replay<'_> {
             sql.name = stored.into();
         }
         ty
+    }
+
+    pub(super) fn set_local_search_path(&mut self, path: &[String], at: usize) {
+        let session = (self.schema.search_path.clone(), self.location(at).map(|at| at.file));
+        self.schema.scratch.session_path.get_or_insert(session);
+        self.set_search_path(path);
+    }
+
+    /// Undoes `SET LOCAL` at a COMMIT, or else when the next migration starts.
+    pub(super) fn leave_transaction(&mut self, next: &Statement) {
+        let Some((path, file)) = &self.schema.scratch.session_path else { return };
+        if next.text[next.span.clone()].eq_ignore_ascii_case("COMMIT")
+            || self.location(next.span.start).map(|at| at.file) != *file
+        {
+            self.schema.search_path = path.clone();
+            self.schema.scratch.session_path = None;
+        }
     }
 
     pub(super) fn set_search_path(&mut self, path: &[String]) {

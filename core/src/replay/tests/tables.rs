@@ -118,6 +118,36 @@ fn names_follow_the_search_path() {
 }
 
 #[test]
+fn a_local_search_path_ends_with_its_transaction() {
+    let script = "BEGIN; SET LOCAL search_path = app; CREATE TABLE t (); COMMIT; CREATE TABLE u ()";
+    assert_tables(Postgres, script, "app.t() u()");
+}
+
+#[test]
+fn like_copies_the_parts_that_it_is_asked_for() {
+    let schema = replayed(
+        Postgres,
+        "CREATE TABLE t (a int PRIMARY KEY DEFAULT 1 CHECK (a > 0));
+         CREATE TABLE u (LIKE t INCLUDING ALL EXCLUDING INDEXES)",
+    );
+    let copy = schema.table("u").unwrap();
+    assert_eq!(
+        (constraint_names(copy), copy.columns[0].default.as_deref()),
+        (vec!["t_a_check"], Some("1"))
+    );
+}
+
+#[test]
+fn attribute_is_a_keyword_only_of_composite_types() {
+    assert_tables(
+        Postgres,
+        "CREATE TYPE p AS (a int); ALTER TYPE p ADD ATTRIBUTE b text, DROP ATTRIBUTE a;
+         CREATE TABLE t OF p; ALTER TABLE t ADD attribute numeric(3)",
+        "t(b text?, attribute numeric(3)?)",
+    );
+}
+
+#[test]
 fn enums_keep_their_order_and_take_their_columns_with_them() {
     let script = "CREATE TYPE e AS ENUM ('a', 'c'); CREATE TABLE t (x e, y int);
         ALTER TYPE e ADD VALUE IF NOT EXISTS 'b' BEFORE 'c'; ALTER TYPE e RENAME VALUE 'a' TO 'z';";

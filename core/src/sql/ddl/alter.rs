@@ -52,7 +52,7 @@ pub(super) fn action(mut cursor: Cursor, clauses: &mut Vec<Clause>) -> Option<()
     } else if cursor.eat("ALTER") {
         let other =
             cursor.at("CONSTRAINT CHECK") || cursor.at("INDEX") && cursor.dialect == Dialect::Mysql;
-        cursor.eat_any("COLUMN ATTRIBUTE");
+        cursor.eat("COLUMN");
         let name = cursor.identifier()?;
         // libSQL defines the column anew after TO.
         if cursor.at_hole() || cursor.at("TO") {
@@ -89,9 +89,7 @@ fn add(mut cursor: Cursor, clauses: &mut Vec<Clause>) {
     {
         return;
     }
-    if !cursor.eat("COLUMN") && cursor.dialect == Dialect::Postgres && cursor.tokens.len() > 2 {
-        cursor.eat("ATTRIBUTE");
-    }
+    cursor.eat("COLUMN");
     cursor.eat("IF NOT EXISTS");
     cursor.group().unwrap_or(cursor).items().for_each(|item| table::element(item, clauses));
 }
@@ -109,9 +107,7 @@ fn drop(mut cursor: Cursor) -> Option<Option<Change>> {
         cursor.eat("IF EXISTS");
         return Some(Some(make(cursor.identifier()?)));
     }
-    if !cursor.eat("COLUMN") && cursor.tokens.len() > 1 {
-        cursor.eat("ATTRIBUTE");
-    }
+    cursor.eat("COLUMN");
     cursor.eat("IF EXISTS");
     Some(Some(Change::DropColumn(cursor.identifier()?, object::dependants(&mut cursor))))
 }
@@ -123,7 +119,7 @@ fn rename(mut cursor: Cursor) -> Option<Change> {
     let is_named_outright = cursor.tokens.says(1, "TO");
     let is_constraint = !is_named_outright && cursor.eat_any("CONSTRAINT INDEX KEY");
     if !is_named_outright {
-        cursor.eat_any("COLUMN ATTRIBUTE");
+        cursor.eat("COLUMN");
         cursor.eat("IF EXISTS");
     }
     let from = cursor.identifier()?;

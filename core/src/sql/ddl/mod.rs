@@ -161,12 +161,13 @@ fn alter(mut cursor: Cursor) -> Option<Syntax> {
 }
 
 fn search_path(mut cursor: Cursor) -> Option<Syntax> {
-    cursor.eat_any("LOCAL SESSION");
+    let make = if cursor.eat("LOCAL") { Command::LocalSearchPath } else { Command::SearchPath };
+    cursor.eat("SESSION");
     if !cursor.eat("SCHEMA") {
         (cursor.identifier()? == "search_path").then_some(())?;
         (cursor.eat("TO") || cursor.eat_token(&Token::Eq)).then_some(())?;
     }
     cursor.eat("DEFAULT");
     let names = cursor.items().filter_map(|mut item| item.string().or_else(|| item.identifier()));
-    Some(Command::SearchPath(names.collect()).into())
+    Some(make(names.collect()).into())
 }

@@ -40,7 +40,9 @@ pub(super) fn table(mut cursor: Cursor) -> Option<CreateTable> {
         first(Change::Like(cursor.name()?, vec!["all".to_owned()]));
     } else if cursor.at_hole() {
         first(Change::Unknown(vec![HOLE.to_string()]));
-    } else if *cursor.peek() != Token::LParen && !cursor.at("AS SELECT WITH USING ON ENGINE") {
+    } else if *cursor.peek() != Token::LParen
+        && !cursor.at("AS SELECT WITH USING ON ENGINE CHARSET DEFAULT")
+    {
         return None;
     }
     let elements = if starts_query(cursor) { None } else { cursor.group() };
@@ -107,11 +109,7 @@ pub(super) fn element(mut item: Cursor, clauses: &mut Vec<Clause>) {
     let (offset, whole) = (item.offset(), item);
     let understood = if item.dialect != Dialect::Sqlite && item.eat("LIKE") {
         item.name().map(|name| {
-            let mut included = Vec::new();
-            while item.find("INCLUDING") {
-                included.extend(item.identifier());
-            }
-            clauses.push(Clause { offset, change: Change::Like(name, included) });
+            clauses.push(Clause { offset, change: Change::Like(name, included(item)) });
         })
     } else if constraint::starts(item) {
         constraint::of_table(item, clauses)
@@ -131,6 +129,19 @@ pub(super) fn element(mut item: Cursor, clauses: &mut Vec<Clause>) {
     } else if rest.tokens.len() == 1 && !is_type && !is_default && !constraint::starts(whole) {
         clauses.push(Clause { offset, change: Change::Unknown(rest.names()) });
     }
+}
+
+/// The parts that LIKE copies. MySQL copies them all.
+fn included(mut options: Cursor) -> Vec<String> {
+    let all = ["defaults", "identity", "generated", "constraints", "indexes"];
+    let mut parts = if options.dialect == Dialect::Mysql { all.to_vec() } else { Vec::new() };
+    while options.at("INCLUDING EXCLUDING") {
+        let (verb, named) = (options.take(1), options.take(1));
+        let is_named = |part: &&str| named.at("ALL") || named.at(part);
+        parts.retain(|part| !is_named(part));
+        parts.extend(all.into_iter().filter(|part| verb.at("INCLUDING") && is_named(part)));
+    }
+    parts.into_iter().map(str::to_owned).collect()
 }
 
 pub(super) fn view(mut cursor: Cursor) -> Option<CreateTable> {

@@ -57,6 +57,8 @@ pub(crate) enum Command {
         text: Option<String>,
     },
     SearchPath(Vec<String>),
+    /// `SET LOCAL`, which lasts to the end of the transaction.
+    LocalSearchPath(Vec<String>),
     /// Tables that come from elsewhere under this name: `ATTACH`, `IMPORT FOREIGN SCHEMA`.
     Attach(String),
     /// Procedural code that runs at once: a `DO` block, or one of MySQL's `SET @v` and `PREPARE`.

@@ -1,6 +1,7 @@
 //! Enums, composite types and domains.
 
 use super::{Command, Cursor, TypeChange, TypeDefinition, alter, column};
+use crate::sql::tokens::Tokens;
 use crate::sql::{HOLE, Syntax};
 
 fn label(cursor: &mut Cursor) -> String {
@@ -40,8 +41,10 @@ pub(super) fn changes(mut cursor: Cursor) -> Vec<TypeChange> {
         vec![TypeChange::RenameLabel(from, label(&mut cursor))]
     } else {
         let mut clauses = Vec::new();
-        for item in cursor.items().filter(|&item| { item }.find("ATTRIBUTE")) {
-            alter::action(item, &mut clauses);
+        // Without that word, each is an action of ALTER TABLE.
+        for item in cursor.items().filter(|item| item.tokens.says(1, "ATTRIBUTE")) {
+            let tokens = [&item.tokens[..1], &item.tokens[2..]].concat();
+            alter::action(Cursor { tokens: &tokens, ..item }, &mut clauses);
         }
         clauses.into_iter().map(|clause| TypeChange::Attribute(Box::new(clause.change))).collect()
     }
