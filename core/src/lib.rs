@@ -48,5 +48,7 @@ pub mod analyze;
 pub mod baseline;
 pub mod declared;
 pub mod diff;
+pub mod drift;
+pub mod lint;
 pub mod render;
 pub mod resolve;

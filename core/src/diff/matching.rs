@@ -72,11 +72,17 @@ impl<'a> Pair<'a> {
     }
 }
 
-/// Names, string literals and marks, without spaces or the quotes around names.
-pub(super) fn words(sql: &str) -> Vec<&str> {
+/// Names, string literals and marks, without spaces, comments or the quotes around names.
+pub(crate) fn words(sql: &str) -> Vec<&str> {
     let is_name = |c: char| c.is_alphanumeric() || c == '_';
     let (mut words, mut rest) = (Vec::new(), sql.trim_start());
     while let Some(first) = rest.chars().next() {
+        let closer =
+            [("--", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| rest.starts_with(open));
+        if let Some((_, closer)) = closer {
+            rest = rest[2..].split_once(closer).map_or("", |(_, after)| after.trim_start());
+            continue;
+        }
         let end = match first {
             '\'' => rest[1..].find('\'').map_or(rest.len(), |close| close + 2),
             _ if is_name(first) => rest.find(|c| !is_name(c)).unwrap_or(rest.len()),

@@ -12,6 +12,7 @@ mod types;
 mod wording;
 
 pub use change::{Change, Kind, Subject, Tier};
+pub(crate) use matching::words;
 
 use crate::model::Schema;
 use matching::Matching;

@@ -18,6 +18,11 @@ impl Subject {
         }
     }
 
+    /// Whether a statement can read it.
+    pub fn is_relation(self) -> bool {
+        self.is_stored() || self == Self::View
+    }
+
     /// Whether it holds rows of its own.
     pub fn is_stored(self) -> bool {
         matches!(self, Self::Table | Self::Edge)

@@ -43,6 +43,13 @@ impl Step {
         Self { is_versioned: false, ..Self::of_file(&Arc::new(Source::new(path, anything))) }
     }
 
+    /// The step as change lints see it.
+    pub fn migration(&self) -> crate::lint::Migration<'_> {
+        let is_numbered = !migrations::version(&self.name).is_empty();
+        let runs_once = self.is_file && self.is_versioned && !self.is_declaration && is_numbered;
+        crate::lint::Migration { name: &self.name, text: &self.text, runs_once }
+    }
+
     pub(crate) fn apply(&self, schema: &mut Schema) {
         for statement in sql::statements(schema.dialect, self.text.as_str()) {
             replay::apply(schema, &statement, &|offset| Origin::at(self.text.locate(offset)));
