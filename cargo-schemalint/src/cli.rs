@@ -26,6 +26,12 @@ pub enum Command {
     Check(commands::check::Args),
     /// List each statement found: its place, database, status, result columns and parameters
     Statements,
+    /// Show the resolved schema, with the layer behind each part
+    Schema,
+    /// Record the resolved schema as the baseline that drift is measured from
+    Reindex,
+    /// Show the changes between two states, and the code that each one breaks
+    Diff(commands::diff::Args),
     /// Write what discovery found as schemalint.yaml
     Init(commands::init::Args),
     /// Show a rule's manual, or list the rules

@@ -3,9 +3,13 @@
 
 mod cli;
 mod commands;
+mod comparison;
 mod fix;
+mod git;
 mod output;
+mod recorded;
 mod session;
+mod state;
 
 use std::process::ExitCode;
 
@@ -25,12 +29,20 @@ pub fn main() -> ExitCode {
     let cli = match Cli::read() {
         Ok(cli) => cli,
         Err(error) => {
-            _ = error.print();
+            // clap repeats a stray argument, and a database's URL may hold a password.
+            if error.use_stderr() && error.to_string().contains("://") {
+                output::error("a URL stands where none is expected; see --help");
+            } else {
+                _ = error.print();
+            }
             return ExitCode::from(u8::from(error.use_stderr()));
         }
     };
     cli.options.color.apply();
-    match run(cli) {
+    let options = cli.options.clone();
+    let outcome = run(cli);
+    recorded::notice(&options);
+    match outcome {
         Ok(Outcome::Green) => ExitCode::SUCCESS,
         Ok(Outcome::Red) => ExitCode::from(2),
         Err(error) => {
@@ -45,6 +57,9 @@ fn run(cli: Cli) -> anyhow::Result<Outcome> {
     match cli.command.unwrap_or(Command::Check(cli.check)) {
         Command::Check(args) => commands::check::run(options, &args),
         Command::Statements => commands::statements::run(options),
+        Command::Schema => commands::schema::run(options),
+        Command::Reindex => commands::reindex::run(options),
+        Command::Diff(args) => commands::diff::run(options, &args),
         Command::Init(args) => commands::init::run(options, &args),
         Command::Explain(args) => commands::explain::run(options, &args),
         Command::Completions(args) => commands::completions::run(&args),

@@ -17,6 +17,12 @@ use crate::yaml::{self, Spanned};
 /// The config's path.
 pub const FILE: &str = "schemalint.yaml";
 
+/// The JSON Schema of `schemalint.yaml`.
+#[cfg(feature = "json-schema")]
+pub fn json_schema() -> schemars::Schema {
+    schemars::schema_for!(Document)
+}
+
 /// The content of `schemalint.yaml`, which overrides discovery.
 #[derive(Debug, Clone, Default, Deserialize, Serialize)]
 #[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]

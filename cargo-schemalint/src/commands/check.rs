@@ -24,6 +24,8 @@ pub struct Args {
     /// Print findings as cargo does, for editors
     #[arg(long, value_enum, value_name = "FORM")]
     message_format: Option<MessageFormat>,
+    #[command(flatten)]
+    states: super::check_states::Args,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -48,8 +50,8 @@ pub fn run(options: &Options, args: &Args) -> anyhow::Result<Outcome> {
     ])?;
     let session = crate::fix::open(options, &args.fixing)?;
     session.project.require_schema()?;
-    let statements = session.statements()?;
-    let mut report = session.project.report(&statements);
+    let mut statements = session.statements()?;
+    let mut report = super::check_states::report(session, &args.states, &mut statements)?;
     if session.is_narrowed() {
         // The statements that would have used an `@allow` may have been left out.
         let is_chosen = |database: &Option<String>| {

@@ -5,17 +5,27 @@ use std::path::Path;
 
 use anyhow::Context;
 use schemalint_core::config::{self, DatabaseEntry, Document};
-use schemalint_core::yaml;
+use schemalint_core::{render, yaml};
 
 use crate::Outcome;
 use crate::cli::Options;
+use crate::git::Place;
 use crate::output;
 use crate::session::Session;
+use crate::state::{self, Live, State};
 
 #[derive(Debug, clap::Args)]
-pub struct Args {}
+#[command(after_help = state::HELP)]
+pub struct Args {
+    /// Write this state's schema as schema.yaml instead
+    #[arg(long, value_name = "STATE")]
+    from: Option<String>,
+}
 
-pub fn run(options: &Options, _args: &Args) -> anyhow::Result<Outcome> {
+pub fn run(options: &Options, args: &Args) -> anyhow::Result<Outcome> {
+    if let Some(state) = &args.from {
+        return declare(options, &State::parse(state)?);
+    }
     let session = Session::open(options)?;
     session.project.require_schema()?;
     let entries = session.project.databases.iter().map(|database| {
@@ -37,6 +47,21 @@ pub fn run(options: &Options, _args: &Args) -> anyhow::Result<Outcome> {
             config::FILE,
             output::count(document.databases.len(), "database")
         ))?;
+    }
+    Ok(Outcome::Green)
+}
+
+/// Writes a state's schema as the project's own.
+fn declare(options: &Options, state: &State) -> anyhow::Result<Outcome> {
+    let mut schema = state.schema(options)?;
+    if matches!(state, State::Live(_)) {
+        schema.tables.retain(|name, _| !Live::is_runners_own(name));
+    }
+    let root = Place::of(options)?.root;
+    create(&root, "schema.yaml", &render::yaml(&schema)?)?;
+    if !options.quiet {
+        let tables = output::count(schema.tables.len(), "table");
+        output::print(&format!("wrote schema.yaml with {tables}\n"))?;
     }
     Ok(Outcome::Green)
 }

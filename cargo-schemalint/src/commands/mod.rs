@@ -1,7 +1,11 @@
 //! One module a command.
 
 pub mod check;
+mod check_states;
 pub mod completions;
+pub mod diff;
 pub mod explain;
 pub mod init;
+pub mod reindex;
+pub mod schema;
 pub mod statements;

@@ -1,6 +1,7 @@
 //! Everything that the command prints.
 
 pub mod cargo;
+pub mod changes;
 mod github;
 pub mod human;
 pub mod json;
@@ -92,10 +93,11 @@ pub fn severity_name(severity: Severity) -> &'static str {
 
 pub fn summary_line(summary: Summary) -> String {
     format!(
-        "{}, {}; {}",
+        "{}, {}; {}{}",
         count(summary.errors, "error"),
         count(summary.warnings, "warning"),
-        statement_counts(summary)
+        statement_counts(summary),
+        if summary.baseline { "" } else { "; no baseline, so drift is unknown" }
     )
 }
 

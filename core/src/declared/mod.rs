@@ -37,6 +37,9 @@ pub(crate) struct Document {
     /// PostgreSQL schemas that an unqualified name is looked up in, before `public`.
     #[serde(skip_serializing_if = "is_default")]
     pub search_path: Vec<String>,
+    /// PostgreSQL sequences.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sequences: Vec<String>,
     /// Other names for types.
     #[serde(skip_serializing_if = "is_default")]
     pub types: ByName<Form<String, NamedType>>,
@@ -75,6 +78,9 @@ pub(crate) struct NamedType {
     pub ty: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub dialects: std::collections::BTreeMap<Dialect, String>,
+    /// The default of a PostgreSQL domain, as a SQL expression.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub default: Option<String>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]

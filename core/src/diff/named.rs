@@ -24,6 +24,12 @@ impl Differ<'_> {
             phrase::list(&before.search_path),
             phrase::list(&after.search_path),
         );
+        self.value(
+            &whole,
+            "sequences",
+            phrase::list(&before.sequences),
+            phrase::list(&after.sequences),
+        );
         self.value(&whole, "uncertain", patterns(&before.uncertain), patterns(&after.uncertain));
         for (from, to, verdict, kind) in
             [(before, after, SAFE, Kind::Add), (after, before, REMOVED, Kind::Drop)]
@@ -91,6 +97,7 @@ impl Differ<'_> {
     }
 
     fn named_type(&mut self, about: &About<'_>, old: &NamedType, new: &NamedType) {
+        self.attribute(about, "default", old.default.clone(), new.default.clone());
         if types::judge(self.after.dialect, &old.ty, &new.ty).is_some() {
             let kind = Kind::ChangeType { from: old.ty.clone(), to: new.ty.clone() };
             self.record(about, (Rule::ChangedType, Tier::Safe), kind);

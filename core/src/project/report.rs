@@ -13,6 +13,8 @@ use crate::rules::Rule;
 pub struct Report {
     /// In the order of their places.
     pub findings: Vec<Finding>,
+    /// Whether drift was looked for.
+    pub has_baseline: bool,
     checked: usize,
     partial: usize,
     skipped: usize,
@@ -25,6 +27,8 @@ pub struct Summary {
     pub checked: usize,
     pub partial: usize,
     pub skipped: usize,
+    /// Whether there is a baseline to measure drift from.
+    pub baseline: bool,
 }
 
 impl Report {
@@ -49,6 +53,7 @@ impl Report {
             checked: self.checked,
             partial: self.partial,
             skipped: self.skipped,
+            baseline: self.has_baseline,
         }
     }
 }
@@ -60,6 +65,7 @@ impl Project {
             |status| statements.iter().filter(|statement| statement.status == status).count();
         let mut report = Report {
             findings: Vec::new(),
+            has_baseline: false,
             checked: count(Status::Checked),
             partial: count(Status::Partial),
             skipped: count(Status::Skipped),

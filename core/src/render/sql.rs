@@ -62,6 +62,9 @@ impl Ddl<'_> {
         for extension in schema.extensions.iter().map(String::as_str).chain(implied) {
             self.statement(&format!("CREATE EXTENSION IF NOT EXISTS {}", self.name(extension)));
         }
+        for sequence in &schema.sequences {
+            self.statement(&format!("CREATE SEQUENCE {}", self.qualified(sequence)));
+        }
         for (name, declared) in &schema.enums {
             self.statement(&format!(
                 "CREATE TYPE {} AS ENUM ({})",

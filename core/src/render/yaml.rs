@@ -12,6 +12,7 @@ pub fn yaml(schema: &Schema) -> Result<String, InputError> {
     let mut document = Document {
         dialect: Some(dialect.into()),
         extensions: schema.extensions.clone(),
+        sequences: schema.sequences.clone(),
         search_path: schema.search_path.clone(),
         routines: schema.routines.clone(),
         triggers: schema.triggers.clone(),
@@ -27,7 +28,9 @@ pub fn yaml(schema: &Schema) -> Result<String, InputError> {
         (trigger.origin, trigger.body.location) = (Origin::default(), None);
     }
     for (type_name, named) in &schema.types {
-        document.types.insert(name(type_name), Form::Short(named.ty.to_string()));
+        let ty = named.ty.to_string();
+        let long = declared::NamedType { default: named.default.clone(), ..ty.clone().into() };
+        document.types.insert(name(type_name), Form::shortest(ty, long));
     }
     for (enum_name, found) in &schema.enums {
         let values: Vec<_> = found.values.iter().map(|value| name(value)).collect();

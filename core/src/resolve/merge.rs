@@ -154,6 +154,7 @@ impl Merged {
         schema.triggers.extend(triggers);
         schema.uncertain.extend(site.uncertain(document.uncertain));
         add_missing(&mut schema.extensions, document.extensions);
+        add_missing(&mut schema.sequences, document.sequences);
         add_missing(&mut schema.search_path, document.search_path);
         Ok(())
     }
@@ -166,7 +167,7 @@ impl Merged {
     ) -> Result<(), InputError> {
         let text = declared.dialects.get(&self.schema.dialect).unwrap_or(&declared.ty);
         let named = NamedType {
-            default: None,
+            default: declared.default.clone(),
             ty: self.parse_type(site, &name, text)?,
             origin: site.origin(&name),
         };

@@ -73,6 +73,9 @@ rules! {
     UnusedAllow = "SL-QL-903", "unused-allow", Warning;
     UncheckedStatement = "SL-QL-910", "unchecked-statement", Error;
 
+    // Real databases
+    RefusedStatement = "SL-QL-501", "refused-statement", Error;
+
     // Drift
     SchemaDrift = "SL-DR-101", "schema-drift", Warning;
     UnreadableBaseline = "SL-DR-102", "unreadable-baseline", Warning;

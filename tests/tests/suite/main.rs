@@ -1,10 +1,13 @@
 //! The tests that run the command, in one binary so that it is linked once.
 
 mod check;
+mod drift;
 mod fix;
 mod formats;
+mod layers;
 mod projects;
 mod rows;
+mod states;
 
 use schemalint_tests::Sandbox;
 

@@ -4,6 +4,9 @@
 //! Blocks above the first section belong to every section. A comment says what is expected on its
 //! line: `error: RULE`, `warning: RULE`, `status: STATUS` or `database: NAME`. Any other finding
 //! fails the case, and so does a statement that is skipped without a comment saying so.
+//!
+//! Blocks fenced as `LANGUAGE before:PATH` are committed first, and the check is then run with
+//! `--since`; `against:PATH` does the same for `--against`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -63,12 +66,13 @@ fn expectations(case: &Case) -> BTreeSet<String> {
     expected
 }
 
-fn observe(sandbox: &Sandbox, expected: &BTreeSet<String>) -> BTreeSet<String> {
+fn observe(sandbox: &Sandbox, flags: &[&str], expected: &BTreeSet<String>) -> BTreeSet<String> {
     let text = |value: &serde_json::Value| value.as_str().unwrap_or("none").to_owned();
     let place = |entry: &serde_json::Value| format!("{}:{}", text(&entry["file"]), entry["line"]);
     let mut observed = BTreeSet::new();
-    for finding in
-        sandbox.run(&["check", "--format", "json"]).json()["findings"].as_array().unwrap()
+    for finding in sandbox.run(&[&["check", "--format", "json"], flags].concat()).json()["findings"]
+        .as_array()
+        .unwrap()
     {
         observed.insert(format!(
             "{}: {}: {}",
@@ -96,10 +100,22 @@ fn observe(sandbox: &Sandbox, expected: &BTreeSet<String>) -> BTreeSet<String> {
 
 /// What went wrong in a case, if anything did.
 fn failure(origin: &str, case: &Case) -> Option<String> {
-    let files: Vec<(&str, &str)> =
-        case.files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
+    let (earlier, files): (Vec<_>, Vec<_>) = (case.files.iter())
+        .map(|(path, text)| (path.as_str(), text.as_str()))
+        .partition(|(path, _)| path.contains(':'));
+    let sandbox = crate::sandbox(if earlier.is_empty() { &files } else { &[] });
+    let mut flags = Vec::new();
+    for (name, text) in &earlier {
+        let (state, path) = name.split_once(':').unwrap();
+        flags = vec![if state == "against" { "--against" } else { "--since" }, "git:HEAD"];
+        sandbox.write(path, text);
+    }
+    if !earlier.is_empty() {
+        sandbox.commit();
+        files.iter().for_each(|(path, text)| sandbox.write(path, text));
+    }
     let expected = expectations(case);
-    let observed = observe(&crate::sandbox(&files), &expected);
+    let observed = observe(&sandbox, &flags, &expected);
     let missing = expected.difference(&observed).map(|line| format!("\n  missing    {line}"));
     let differences: String = missing
         .chain(observed.difference(&expected).map(|line| format!("\n  unexpected {line}")))

@@ -1,0 +1,167 @@
+//! The states that a schema can be taken from.
+
+mod live;
+mod lockfile;
+
+pub use live::Live;
+
+use std::fmt;
+use std::io::Read;
+use std::path::PathBuf;
+
+use anyhow::{Context, bail};
+use schemalint_core::baseline::Baseline;
+use schemalint_core::files::Files;
+use schemalint_core::model::{Named, Schema};
+use schemalint_core::project::Project;
+use schemalint_core::workspace::Workspace;
+
+use crate::cli::Options;
+use crate::git::{Place, Repository};
+use crate::recorded;
+use crate::session::Session;
+
+/// What `--help` says of a STATE.
+pub const HELP: &str = "A STATE is worktree, baseline, git:REV, store, a postgres:// URL, a SQLite file, \
+                        or a file written by `schema --format json`.";
+
+#[derive(Clone)]
+pub enum State {
+    Worktree,
+    Baseline,
+    Git(String),
+    Store,
+    Live(Live),
+    File(PathBuf),
+}
+
+/// A state's schemas, by database.
+pub struct Loaded {
+    pub schemas: Named<Schema>,
+    /// The project that they were resolved from, for a revision.
+    pub revision: Option<Revision>,
+    /// Whether it is one real database, which says nothing of the project's others.
+    pub is_single: bool,
+}
+
+pub struct Revision {
+    pub project: Project,
+    pub files: Box<dyn Files>,
+}
+
+impl State {
+    /// Arguments are read as text first, because clap's errors would repeat a password.
+    pub fn parse(text: &str) -> anyhow::Result<Self> {
+        Ok(match text {
+            "worktree" => Self::Worktree,
+            "baseline" => Self::Baseline,
+            "store" => Self::Store,
+            _ if text.starts_with("postgres://") || text.starts_with("postgresql://") => {
+                Self::Live(Live::Postgres(text.into()))
+            }
+            _ if let Some(url) = text.strip_prefix("sqlite:") => {
+                let path = url.trim_start_matches("//").split('?').next().unwrap_or_default();
+                Self::Live(Live::Sqlite(path.into()))
+            }
+            _ if text.contains("://") || text.contains("password=") => {
+                bail!("only postgres:// and sqlite: URLs can be read. {HELP}")
+            }
+            _ if let Some(revision) = text.strip_prefix("git:") => Self::Git(revision.into()),
+            path => {
+                let file = std::fs::File::open(path)
+                    .with_context(|| format!("cannot read the state `{path}`. {HELP}"))?;
+                let mut head = Vec::new();
+                file.take(16)
+                    .read_to_end(&mut head)
+                    .with_context(|| format!("cannot read {path}"))?;
+                if head == b"SQLite format 3\0" {
+                    Self::Live(Live::Sqlite(path.into()))
+                } else {
+                    Self::File(path.into())
+                }
+            }
+        })
+    }
+
+    /// A revision given with or without `git:`.
+    pub fn revision(text: &str) -> Self {
+        Self::Git(text.strip_prefix("git:").unwrap_or(text).into())
+    }
+
+    /// The schema of the state's only database, or of the one that `--database` names.
+    pub fn schema(&self, options: &Options) -> anyhow::Result<Schema> {
+        // The project may not load yet: its config can name the file that this schema is for.
+        if let Self::Live(live) = self {
+            return live.open()?.catalog();
+        }
+        let baseline = Baseline { databases: self.load(Session::open(options)?)?.schemas };
+        baseline.database(options.database.as_deref()).cloned().with_context(|| {
+            let names = Vec::from_iter(baseline.databases.keys().map(String::as_str)).join(", ");
+            format!("choose one of the databases in {self} with --database: [{names}]")
+        })
+    }
+
+    pub fn load(&self, session: &Session<'_>) -> anyhow::Result<Loaded> {
+        let whole = |schemas| Loaded { schemas, revision: None, is_single: false };
+        let single = |name: Option<String>, schema| Loaded {
+            is_single: true,
+            ..whole(Named::from_iter([(name.unwrap_or_default(), schema)]))
+        };
+        Ok(match self {
+            Self::Worktree => whole(schemas(&session.project)),
+            Self::Baseline => match recorded::read(session)? {
+                Some(baseline) => whole(baseline.databases),
+                None => bail!("there is no baseline; `cargo schemalint reindex` writes one"),
+            },
+            Self::File(path) => {
+                let read = || anyhow::Ok(Baseline::from_json(&std::fs::read_to_string(path)?)?);
+                whole(read().with_context(|| format!("cannot read {self} as a schema"))?.databases)
+            }
+            Self::Git(revision) => {
+                let revision = load_revision(session, revision)
+                    .with_context(|| format!("cannot load {self}"))?;
+                Loaded {
+                    schemas: schemas(&revision.project),
+                    revision: Some(revision),
+                    is_single: false,
+                }
+            }
+            Self::Live(live) => single(session.options.database.clone(), live.open()?.catalog()?),
+            Self::Store => bail!("reading a store needs the feature `lance`"),
+        })
+    }
+}
+
+/// A project's resolved schemas, by database.
+pub fn schemas(project: &Project) -> Named<Schema> {
+    project
+        .databases
+        .iter()
+        .map(|database| (database.name.clone(), database.schema.clone()))
+        .collect()
+}
+
+fn load_revision(session: &Session<'_>, revision: &str) -> anyhow::Result<Revision> {
+    let place = Place::of(session.options)?;
+    let repository = Repository::at(&place.top)?;
+    let files = place.view(repository.revision(revision)?);
+    let dependencies = lockfile::Locked::new(&place, &repository, revision);
+    // As text, since its place is in the revision and not in the work tree.
+    let project = Project::load(&files, Workspace::from_tree(&files), &dependencies)
+        .map_err(|error| anyhow::anyhow!("{error}"))?;
+    Ok(Revision { project, files: Box::new(files) })
+}
+
+/// Never with a password.
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Worktree => f.write_str("worktree"),
+            Self::Baseline => f.write_str("baseline"),
+            Self::Store => f.write_str("store"),
+            Self::Git(revision) => write!(f, "git:{revision}"),
+            Self::Live(live) => live.fmt(f),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
