@@ -182,6 +182,7 @@ impl Replay<'_> {
             .filter(|table| has_index(self.dialect, table, &index.name.name));
         let wanted = self.new_name(&index.name);
         let elsewhere = |table: &&Table| names::parts(&table.name).0 != names::parts(&wanted).0;
+        let owners = owners.filter(|table| index.name.schema.is_none() || !elsewhere(table));
         owners.min_by_key(elsewhere).map(|table| table.name.clone())
     }
 }

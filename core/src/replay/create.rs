@@ -24,6 +24,14 @@ impl Replay<'_> {
             return;
         }
         let shadows = self.schema.table(&name).map(|old| create.temporary && !old.temporary);
+        // MySQL's databases share one namespace here, so this may be another one's table of the name.
+        if shadows.is_some()
+            && self.dialect == Dialect::Mysql
+            && create.name.schema.is_some()
+            && !create.if_not_exists
+        {
+            return self.doubt_columns(&name, "*", "two databases have a table of its name", at);
+        }
         let is_view = matches!(create.form, Form::View | Form::MaterializedView);
         if shadows == Some(false) && (create.if_not_exists || self.guarded && !is_view) {
             return;

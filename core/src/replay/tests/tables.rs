@@ -148,6 +148,11 @@ fn attribute_is_a_keyword_only_of_composite_types() {
 }
 
 #[test]
+fn another_mysql_databases_table_does_not_replace_ours() {
+    assert_tables(Mysql, "CREATE TABLE t (a int); CREATE TABLE other.t (b int)", "t(a int?, ~*)");
+}
+
+#[test]
 fn enums_keep_their_order_and_take_their_columns_with_them() {
     let script = "CREATE TYPE e AS ENUM ('a', 'c'); CREATE TABLE t (x e, y int);
         ALTER TYPE e ADD VALUE IF NOT EXISTS 'b' BEFORE 'c'; ALTER TYPE e RENAME VALUE 'a' TO 'z';";
