@@ -3,6 +3,7 @@
 //! `check` needs the feature `build`. The rest runs inside rustc too, so it neither scans Rust nor
 //! calls cargo.
 
+mod drift;
 #[doc(hidden)]
 pub mod message;
 #[cfg(feature = "build")]
@@ -12,6 +13,8 @@ mod watch;
 
 use std::path::Path;
 
+#[doc(hidden)]
+pub use drift::Drift;
 #[cfg(feature = "build")]
 pub use plugin::check;
 

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{ROOT_VARIABLE, SCHEMA_VARIABLE, message, watch};
+use super::{Drift, ROOT_VARIABLE, SCHEMA_VARIABLE, message, watch};
 use crate::baseline::Baseline;
 use crate::files::{self, Disk, Files};
 use crate::finding::{Finding, InputError, Severity};
@@ -60,11 +60,19 @@ fn run() -> Result<Outcome, InputError> {
     let resolved = resolved(&project);
     let mut outcome = hand_over(&project, &resolved, (&root, &folder), &out)?;
 
+    let drift = Drift::since_baseline(&files, &resolved.databases);
     let mut report = Report::default();
     report.extend(project.findings.iter().cloned().filter_map(|finding| project.admit(finding)));
+    report.extend(
+        drift
+            .findings(&resolved.databases)
+            .into_iter()
+            .filter_map(|finding| project.admit(finding)),
+    );
     outcome.warnings.extend(report.findings.iter().map(message::line));
     for finding in broken(&project, &folder) {
         if finding.severity == Severity::Error {
+            let finding = drift.explain(&finding.database.clone().unwrap_or_default(), finding);
             let file = files.read(&finding.location.file).ok();
             outcome.errors.push(message::of_file(&finding, file.as_ref()));
         } else {

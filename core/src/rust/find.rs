@@ -100,6 +100,8 @@ impl<'a> Finder<'a> {
             }
             for found in &mut self.found[first..] {
                 (found.role, found.in_macro) = (Role::Executed, Some(call.in_macro.clone()));
+                found.site =
+                    call.value.clone().map(|tokens| Site { file, tokens }).or(found.site.take());
             }
             let syntax = self.evaluator.syntax(file);
             self.read.extend(call.tokens.filter(|&at| syntax.kind(at) == Some(Kind::Str)));

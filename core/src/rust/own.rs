@@ -12,6 +12,8 @@ use crate::{build, files};
 /// One `sql!` or `schema!`.
 pub(super) struct Call {
     pub tokens: Tokens,
+    /// The whole call, where it is an expression whose value is the SQL.
+    pub value: Option<Tokens>,
     pub in_macro: InMacro,
     /// The literals of each piece of SQL, with any commas between them.
     pub statements: Vec<Tokens>,
@@ -77,7 +79,8 @@ fn call(syntax: &Syntax, name: usize) -> Call {
         (database, level().filter(follows_sign).map(literals).collect())
     };
     let database = database.map(|at| syntax.literal(at).as_str().into());
-    Call { tokens, in_macro: InMacro { database }, statements }
+    let value = syntax.is_word(name, "sql").then(|| syntax.path_start(name)..syntax.next(name + 2));
+    Call { tokens, value, in_macro: InMacro { database }, statements }
 }
 
 fn is_literal(syntax: &Syntax, at: usize) -> bool {

@@ -34,7 +34,7 @@ impl Subject {
         Self { name: name.to_owned(), command, codes }
     }
 
-    fn run(&mut self) -> Result<Figures> {
+    pub fn run(&mut self) -> Result<Figures> {
         let start = Instant::now();
         let ended =
             self.command.spawn().with_context(|| format!("cannot run {}", self.name))?.wait4()?;

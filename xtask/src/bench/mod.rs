@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: times the product beside its peers.
 
 mod check;
+mod macros;
 mod measure;
 mod workload;
 
@@ -19,6 +20,10 @@ pub enum Bench {
     Scale,
     /// Times the other commands, on a small and a large workspace.
     Commands,
+    /// Times `cargo check` of 1,000 queries beside `sqlx::query!`. It needs `cargo xtask servers`.
+    Macros,
+    /// Times a cold build of the macros beside one of sqlx.
+    ColdMacros,
     /// Writes the generated workspace into a folder, for a profiler.
     Generate {
         folder: PathBuf,
@@ -32,6 +37,8 @@ pub fn run(bench: Bench) -> anyhow::Result<()> {
         Bench::Check { workspaces } => check::beside_peers(&workspaces),
         Bench::Scale => check::scale(),
         Bench::Commands => check::commands(),
+        Bench::Macros => macros::queries(),
+        Bench::ColdMacros => macros::cold(),
         Bench::Generate { folder, workload } => workload.write(&folder),
     }
 }

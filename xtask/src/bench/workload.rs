@@ -25,9 +25,9 @@ pub struct Workload {
 }
 
 /// A statement, and how many parameters it takes.
-struct Query {
-    sql: String,
-    parameters: usize,
+pub struct Query {
+    pub sql: String,
+    pub parameters: usize,
 }
 
 impl Workload {
@@ -68,7 +68,7 @@ impl Workload {
         Ok(fs::write(folder.join("sqlc.yaml"), config)?)
     }
 
-    fn write_migrations(self, folder: &Path) -> Result<()> {
+    pub fn write_migrations(self, folder: &Path) -> Result<()> {
         fs::create_dir_all(folder.join("migrations"))?;
         let mut rng = Rng::with_seed(self.seed);
         let creating = self.tables.min(self.migrations / 2).max(1);
@@ -106,7 +106,7 @@ impl Workload {
         Ok(())
     }
 
-    fn queries(self) -> Vec<Query> {
+    pub fn queries(self) -> Vec<Query> {
         let mut rng = Rng::with_seed(self.seed);
         let query = |index: usize| {
             let (a, b) = (rng.usize(..self.tables), rng.usize(..self.tables));

@@ -1,0 +1,7 @@
+databases:
+  shop:
+    dialect: postgres
+    schema: [migrations/postgres]
+  cache:
+    dialect: sqlite
+    schema: [migrations/sqlite]

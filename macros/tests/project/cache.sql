@@ -1,0 +1,2 @@
+CREATE TABLE settings (id INTEGER PRIMARY KEY, value TEXT);
+CREATE TABLE pages (url TEXT NOT NULL, hits INTEGER NOT NULL, extra);
