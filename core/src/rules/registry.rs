@@ -85,6 +85,11 @@ rules! {
     SafeChange = "SL-DR-110", "safe-change", Warning;
 
     // Stores
+    StoreDrift = "SL-DR-201", "store-drift", Warning;
+    MissingRequired = "SL-DR-202", "missing-required", Warning;
+    UnknownValue = "SL-DR-203", "unknown-value", Warning;
+    UnknownTableInStore = "SL-DR-204", "unknown-table-in-store", Warning;
+    UnknownEdge = "SL-DR-205", "unknown-edge", Warning;
 
     // Changes
     DropTable = "SL-DS-102", "drop-table", Warning;

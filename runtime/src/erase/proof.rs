@@ -1,0 +1,130 @@
+//! The proof that a drop is erased. It trusts no record of work done, and so can be repeated.
+
+use lance::Dataset;
+use serde::{Deserialize, Serialize};
+
+use super::survey::Survey;
+use crate::error::{Error, Result};
+use crate::fields;
+use crate::folder::Folder;
+use crate::plan::Versions;
+use crate::records::{Dropped, Part, Records, State};
+use crate::store::{Store, require_tables};
+
+/// What was found of one dropped table or column.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Proof {
+    /// `table` or `table.column`.
+    pub name: String,
+    pub verdict: Verdict,
+    /// Why it is not proven.
+    pub reasons: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// No file of the store holds it. Backups and a bucket's own versions are out of sight.
+    Erased,
+    NotProven,
+    /// A soft drop, which nobody asked about by name: its data is kept on purpose.
+    Kept,
+}
+
+impl Store {
+    /// Repeats the proof for these `table` or `table.column` names, or with none, for every hard
+    /// drop. A column that another tool dropped can be named too. Nothing is written.
+    pub async fn verify(&self, names: &[String]) -> Result<Vec<Proof>> {
+        let (_, records) = Records::read(self).await?;
+        if records.database.is_none() {
+            require_tables(&self.datasets().await?)?;
+        }
+        let mut proofs = Vec::new();
+        for dropped in records.drops.iter().filter(|_| names.is_empty()) {
+            proofs.push(match dropped.state {
+                State::Soft => {
+                    Proof { name: dropped.name(), verdict: Verdict::Kept, reasons: Vec::new() }
+                }
+                State::Erasing | State::Hard => prove(self, dropped).await?,
+            });
+        }
+        for name in names {
+            let mut drops: Vec<_> =
+                records.drops.iter().filter(|dropped| dropped.name() == *name).cloned().collect();
+            if drops.is_empty() {
+                drops.push(self.unrecorded(name).await?);
+            }
+            let mut reasons = Vec::new();
+            for dropped in &drops {
+                reasons.extend(prove(self, dropped).await?.reasons);
+            }
+            reasons.extend(self.namesake(&drops[0], &reasons).await?);
+            proofs.push(Proof::new(name.clone(), reasons));
+        }
+        Ok(proofs)
+    }
+
+    /// With no record of when the column went, or what it was, every dead field may be it.
+    async fn unrecorded(&self, name: &str) -> Result<Dropped> {
+        for (dot, _) in name.match_indices('.') {
+            let (table, path) = (&name[..dot], name[dot + 1..].to_owned());
+            let Some(dataset) = self.find(table).await? else { continue };
+            let part = Part::Column { path: path.clone(), field_id: -1 };
+            let mut dropped = Dropped::new(table, part, &dataset, dataset.schema());
+            dropped.survivors.retain(|_, survivor| !fields::within(survivor, &path));
+            return Ok(Dropped { last_field_id: i32::MAX, ..dropped });
+        }
+        Err(Error::Input(format!(
+            "`{name}` is neither a recorded drop nor a column of a table in the store"
+        )))
+    }
+
+    /// Whoever asks by name must not hear "erased" while something of that name holds data.
+    async fn namesake(&self, dropped: &Dropped, reasons: &[String]) -> Result<Option<String>> {
+        let Some(dataset) = self.find(&dropped.table).await? else { return Ok(None) };
+        let exists =
+            dropped.column().is_none_or(|path| fields::find(dataset.schema(), path).is_some());
+        Ok((exists && reasons.is_empty()).then(|| {
+            format!("what was dropped is erased, but the store has a new `{}`", dropped.name())
+        }))
+    }
+}
+
+impl Proof {
+    fn new(name: String, reasons: Vec<String>) -> Self {
+        let verdict = if reasons.is_empty() { Verdict::Erased } else { Verdict::NotProven };
+        Self { name, verdict, reasons }
+    }
+}
+
+pub(crate) async fn prove(store: &Store, dropped: &Dropped) -> Result<Proof> {
+    let mut reasons = Vec::from_iter(dropped.doubts.clone());
+    match store.find(&dropped.table).await?.filter(|_| dropped.part != Part::Table) {
+        Some(dataset) => reasons.extend(traces(store, &dataset, dropped).await?),
+        None => {
+            let files = Folder::of_table(store, &dropped.table)?.names().await?;
+            if !files.is_empty() {
+                reasons.push(format!("`{}.lance` still has {} files", dropped.table, files.len()));
+            }
+        }
+    }
+    Ok(Proof::new(dropped.name(), reasons))
+}
+
+async fn traces(store: &Store, main: &Dataset, dropped: &Dropped) -> Result<Vec<String>> {
+    let mut survey = Survey::new(store, &dropped.table, vec![dropped.clone()])?;
+    let suspects = survey.suspects(main).await?;
+    let mut reasons = Vec::from_iter(survey.revival(main).await?);
+    let traced: Vec<_> = survey.traced().collect();
+    reasons.extend(Versions::of(&traced).map(|versions| format!("{versions} may still hold it")));
+    if let Some(tag) = &dropped.tag
+        && traced.contains(&dropped.version)
+        && main.tags().list().await?.contains_key(tag)
+    {
+        reasons.push(format!("tag `{tag}` keeps its undo"));
+    }
+    let keepers = survey.keepers(main).await?;
+    reasons.extend(keepers.into_iter().map(|keeper| format!("{keeper} keeps it")));
+    reasons.extend(suspects);
+    Ok(reasons)
+}
