@@ -34,6 +34,8 @@ pub enum Command {
     Diff(commands::diff::Args),
     /// Write what discovery found as schemalint.yaml
     Init(commands::init::Args),
+    #[command(flatten)]
+    Store(commands::store::Command),
     /// Show a rule's manual, or list the rules
     Explain(commands::explain::Args),
     /// Print completions for a shell

@@ -61,6 +61,7 @@ fn run(cli: Cli) -> anyhow::Result<Outcome> {
         Command::Reindex => commands::reindex::run(options),
         Command::Diff(args) => commands::diff::run(options, &args),
         Command::Init(args) => commands::init::run(options, &args),
+        Command::Store(command) => commands::store::run(options, command),
         Command::Explain(args) => commands::explain::run(options, &args),
         Command::Completions(args) => commands::completions::run(&args),
     }

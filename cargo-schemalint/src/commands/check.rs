@@ -62,6 +62,7 @@ pub fn run(options: &Options, args: &Args) -> anyhow::Result<Outcome> {
             .retain(|finding| finding.rule != Rule::UnusedAllow && is_chosen(&finding.database));
     }
     std::mem::forget(statements);
+    report.extend(super::store::drift(session)?);
     let outcome = outcome(&report, args);
     let sources = Sources::new(&session.files);
     match args.message_format {

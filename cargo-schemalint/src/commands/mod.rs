@@ -9,3 +9,4 @@ pub mod init;
 pub mod reindex;
 pub mod schema;
 pub mod statements;
+pub mod store;

@@ -17,6 +17,7 @@ use schemalint_core::project::Project;
 use schemalint_core::workspace::Workspace;
 
 use crate::cli::Options;
+use crate::commands::store;
 use crate::git::{Place, Repository};
 use crate::recorded;
 use crate::session::Session;
@@ -94,6 +95,9 @@ impl State {
         if let Self::Live(live) = self {
             return live.open()?.catalog();
         }
+        if let Self::Store = self {
+            return Ok(store::schema(options, None)?.1);
+        }
         let baseline = Baseline { databases: self.load(Session::open(options)?)?.schemas };
         baseline.database(options.database.as_deref()).cloned().with_context(|| {
             let names = Vec::from_iter(baseline.databases.keys().map(String::as_str)).join(", ");
@@ -127,7 +131,10 @@ impl State {
                 }
             }
             Self::Live(live) => single(session.options.database.clone(), live.open()?.catalog()?),
-            Self::Store => bail!("reading a store needs the feature `lance`"),
+            Self::Store => {
+                let (database, schema) = store::schema(session.options, Some(session))?;
+                single(database, schema)
+            }
         })
     }
 }
