@@ -9,6 +9,8 @@ use std::path::PathBuf;
 
 use workload::Workload;
 
+use crate::cargo;
+
 #[derive(clap::Subcommand)]
 pub enum Bench {
     /// Times `check` beside sqlshield and sqlc, where they are on PATH, and beside `cargo metadata`.
@@ -24,6 +26,14 @@ pub enum Bench {
     Macros,
     /// Times a cold build of the macros beside one of sqlx.
     ColdMacros,
+    /// Times a hard drop on Lance beside rewriting the table, and planning on 200 tables.
+    Stores {
+        /// The table's size.
+        #[arg(default_value_t = 1000)]
+        megabytes: u32,
+        #[arg(default_value = "5")]
+        runs: std::num::NonZeroU32,
+    },
     /// Writes the generated workspace into a folder, for a profiler.
     Generate {
         folder: PathBuf,
@@ -39,6 +49,11 @@ pub fn run(bench: Bench) -> anyhow::Result<()> {
         Bench::Commands => check::commands(),
         Bench::Macros => macros::queries(),
         Bench::ColdMacros => macros::cold(),
+        Bench::Stores { megabytes, runs } => {
+            let mut bench = cargo::command()?;
+            bench.args(["bench", "--profile", "optimized", "--bench", "stores"]).args(cargo::LANCE);
+            cargo::run(bench.arg("--").args([megabytes.to_string(), runs.to_string()]))
+        }
         Bench::Generate { folder, workload } => workload.write(&folder),
     }
 }
