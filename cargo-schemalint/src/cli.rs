@@ -36,6 +36,12 @@ pub enum Command {
     Init(commands::init::Args),
     #[command(flatten)]
     Store(commands::store::Command),
+    /// List every use of a table or column: what dropping it would break
+    Impact(commands::impact::Args),
+    /// Find the callers, in every language, of everything dropped or renamed
+    Audit(commands::audit::Args),
+    /// Run the audit before each commit that changes a schema
+    Hook(commands::hook::Args),
     /// Show a rule's manual, or list the rules
     Explain(commands::explain::Args),
     /// Print completions for a shell

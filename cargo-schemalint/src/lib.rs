@@ -1,6 +1,7 @@
 //! The `cargo schemalint` command. This library exists for the binary and for its tests; the API
 //! for other programs is `schemalint-core`.
 
+mod audit;
 mod cli;
 mod commands;
 mod comparison;
@@ -8,7 +9,9 @@ mod fix;
 mod git;
 mod output;
 mod recorded;
+mod scripts;
 mod session;
+mod shell;
 mod state;
 
 use std::process::ExitCode;
@@ -62,6 +65,9 @@ fn run(cli: Cli) -> anyhow::Result<Outcome> {
         Command::Diff(args) => commands::diff::run(options, &args),
         Command::Init(args) => commands::init::run(options, &args),
         Command::Store(command) => commands::store::run(options, command),
+        Command::Impact(args) => commands::impact::run(options, &args),
+        Command::Audit(args) => commands::audit::run(options, &args),
+        Command::Hook(args) => commands::hook::run(options, &args),
         Command::Explain(args) => commands::explain::run(options, &args),
         Command::Completions(args) => commands::completions::run(&args),
     }

@@ -1,12 +1,10 @@
 //! Opens the workspace that a command is run in.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::{Context, bail};
 use schemalint_core::files::Disk;
 use schemalint_core::finding::InputError;
-use schemalint_core::found::Found;
 use schemalint_core::project::{Project, Statement};
 use schemalint_core::workspace::{Checkout, Members, Workspace};
 use schemalint_core::{resolve, suggest};
@@ -87,26 +85,7 @@ impl<'a> Session<'a> {
 
     /// The statements of the packages and the database that were asked for.
     pub fn statements(&self) -> anyhow::Result<Vec<Statement>> {
-        let (options, workspace) = (self.options, &self.project.workspace);
-        let names = || workspace.packages.iter().map(|package| package.name.as_str());
-        if let Some(unknown) = options
-            .package
-            .iter()
-            .chain(&options.exclude)
-            .find(|name| !names().any(|known| known == *name))
-        {
-            let near =
-                suggest::closest(unknown, names()).map(|near| format!("; did you mean `{near}`?"));
-            bail!("the workspace has no package `{unknown}`{}", near.unwrap_or_default());
-        }
-        let is_chosen = |found: &Arc<Found>| {
-            let name = workspace
-                .package_of(&found.source.path)
-                .map(|package| &workspace.packages[package].name);
-            let is_listed = |list: &[String]| name.is_some_and(|name| list.contains(name));
-            (options.package.is_empty() || options.workspace || is_listed(&options.package))
-                && !is_listed(&options.exclude)
-        };
+        let is_chosen = chooses(self.options, &self.project.workspace)?;
         let database = self.database()?;
         let mut statements = self.project.statements();
         if self.is_narrowed() {
@@ -114,11 +93,33 @@ impl<'a> Session<'a> {
                 statement
                     .checks
                     .retain(|check| database.is_none_or(|database| check.database == database));
-                is_chosen(&statement.found) && (database.is_none() || !statement.checks.is_empty())
+                is_chosen(&statement.found.source.path)
+                    && (database.is_none() || !statement.checks.is_empty())
             });
         }
         Ok(statements)
     }
+}
+
+/// Whether `-p` and `--exclude` ask for the file at a path.
+pub fn chooses(options: &Options, workspace: &Workspace) -> anyhow::Result<impl Fn(&str) -> bool> {
+    let names = || workspace.packages.iter().map(|package| package.name.as_str());
+    if let Some(unknown) = options
+        .package
+        .iter()
+        .chain(&options.exclude)
+        .find(|name| !names().any(|known| known == *name))
+    {
+        let near =
+            suggest::closest(unknown, names()).map(|near| format!("; did you mean `{near}`?"));
+        bail!("the workspace has no package `{unknown}`{}", near.unwrap_or_default());
+    }
+    Ok(move |path: &str| {
+        let name = workspace.package_of(path).map(|package| &workspace.packages[package].name);
+        let is_listed = |list: &[String]| name.is_some_and(|name| list.contains(name));
+        (options.package.is_empty() || options.workspace || is_listed(&options.package))
+            && !is_listed(&options.exclude)
+    })
 }
 
 /// The folder that `--manifest-path` names, or the current one.

@@ -39,6 +39,22 @@ pub struct Document {
     /// Levels for some paths. A later entry wins.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub overrides: Vec<Override>,
+    /// Where the downstream audit reads and writes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Audit>,
+}
+
+/// The downstream audit's folders.
+#[derive(Debug, Clone, Default, Deserialize, Serialize)]
+#[cfg_attr(feature = "json-schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Audit {
+    /// Folders of decision records, besides the usual ones.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub records: Vec<Spanned<String>>,
+    /// The folder that the weekly report is written to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reports: Option<String>,
 }
 
 /// One database.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::patched::Program;
 use crate::shape::{self, Shape};
 use crate::source::Source;
 use crate::text::Text;
@@ -25,6 +26,8 @@ pub struct Found {
     pub expects_failure: bool,
     /// Set where `sql!` or `schema!` checks it as the crate compiles.
     pub(crate) in_macro: Option<InMacro>,
+    /// The code around it, where that is in another language than Rust.
+    pub program: Option<Arc<dyn Program>>,
     pub(crate) site: Option<Site>,
 }
 
@@ -41,6 +44,7 @@ impl Found {
             is_test: false,
             expects_failure: false,
             in_macro: None,
+            program: None,
             site: None,
         }
     }

@@ -28,6 +28,8 @@ pub mod fix;
 #[cfg(feature = "build")]
 pub mod found;
 #[cfg(feature = "build")]
+pub mod patched;
+#[cfg(feature = "build")]
 pub mod project;
 #[cfg(feature = "build")]
 pub mod rust;

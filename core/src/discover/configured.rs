@@ -157,6 +157,14 @@ fn units_at(
     dialect: Option<Dialect>,
     units: &[Unit],
 ) -> Result<Vec<Unit>, InputError> {
+    let has_scripts = |unit: &&Unit| {
+        unit.kind == UnitKind::Folder
+            && unit.path == path
+            && unit.steps.iter().any(|step| !step.is_file)
+    };
+    if let Some(unit) = units.iter().find(has_scripts) {
+        return Ok(vec![unit.in_dialect(dialect.unwrap_or(unit.dialect))]);
+    }
     let is_file = files::has_extension(path, "sql");
     let sql_paths = if is_file { vec![path] } else { migrations::list(sources.files, path) };
     if sql_paths.is_empty() {

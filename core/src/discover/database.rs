@@ -28,6 +28,21 @@ pub struct Database {
 }
 
 impl Database {
+    /// A database that no source defines.
+    pub(crate) fn of(name: &str, schema: Schema) -> Self {
+        let (sources, steps, read) = Default::default();
+        Self {
+            name: name.to_owned(),
+            schema,
+            sources,
+            store: None,
+            package: None,
+            steps,
+            read,
+            all_steps: Default::default(),
+        }
+    }
+
     /// The last step with this name or version: `0007_split`, `0007` or `7`.
     pub(crate) fn step_index(&self, version: &str) -> Option<usize> {
         let number = migrations::version(version);

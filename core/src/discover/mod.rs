@@ -10,16 +10,21 @@ mod dialect;
 mod effects;
 mod group;
 mod names;
+mod outline;
 mod rust_order;
 mod rust_steps;
+mod scripts;
 mod snapshot;
 mod sql_files;
 mod unit;
 
 pub use database::Database;
 pub(crate) use effects::Effects;
+pub(crate) use outline::{anything, outline};
 pub(crate) use rust_steps::Upgrades;
 pub use unit::Step;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -27,6 +32,7 @@ use crate::config::Config;
 use crate::files::Files;
 use crate::finding::{Finding, InputError};
 use crate::found::Found;
+use crate::model::Removal;
 use crate::resolve::Dependencies;
 use crate::rust::Code;
 use crate::workspace::Workspace;
@@ -41,6 +47,8 @@ pub(crate) struct Sources<'a> {
     pub config: &'a Config,
     pub code: &'a Code,
     pub found: &'a [Found],
+    /// The SQL of other languages, where those are read.
+    pub scripts: Option<&'a [Arc<Found>]>,
     pub dependencies: &'a dyn Dependencies,
 }
 
@@ -52,17 +60,23 @@ pub(crate) struct Discovered {
     /// The .sql files that no Rust loads and that define no schema.
     pub queries: Vec<Found>,
     pub upgrades: Upgrades,
+    pub told: Vec<Removal>,
     pub findings: Vec<Finding>,
 }
 
 pub(crate) fn discover(sources: Sources<'_>) -> Result<Discovered, InputError> {
     let sql = sql_files::read(sources);
-    let (rust_units, upgrades) = rust_steps::units(sources, &sql.migration_files());
-    let units = sql.units.into_iter().chain(rust_units).collect();
+    let (rust_units, mut upgrades) = rust_steps::units(sources, &sql.migration_files());
+    let mut units = sql.units.into_iter().chain(rust_units).collect();
+    let told = sources.scripts.map_or_else(Vec::new, |found| {
+        scripts::add(sources, found, &mut units, &mut upgrades);
+        outline::removals(&units)
+    });
     let mut plans = configured::plans(sources, units)?;
     names::assign(&mut plans, sources.workspace);
     configured::complete(sources, &mut plans)?;
-    let mut discovered = Discovered { upgrades, findings: sql.findings, ..Discovered::default() };
+    let mut discovered =
+        Discovered { upgrades, told, findings: sql.findings, ..Discovered::default() };
     let is_schema = |found: &Found| plans.iter().any(|plan| plan.reads(&found.source.path));
     discovered.queries = sql.queries.into_iter().filter(|found| !is_schema(found)).collect();
     let built: Vec<_> =

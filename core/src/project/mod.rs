@@ -1,7 +1,9 @@
 //! A workspace, loaded: its config, databases, Rust and the SQL in it.
 
+mod removals;
 mod report;
 
+pub use removals::Standing;
 pub use report::{Report, Summary};
 
 pub use crate::bind::{Basis, Check, Statement, Status};
@@ -18,7 +20,7 @@ use crate::discover::{self, Sources, Upgrades};
 use crate::files::Files;
 use crate::finding::{Finding, InputError};
 use crate::found::Found;
-use crate::model::Dialect;
+use crate::model::{Dialect, Removal};
 use crate::resolve::Dependencies;
 use crate::rust::{self, Code};
 use crate::workspace::Workspace;
@@ -34,6 +36,8 @@ pub struct Project {
     pub directives: Directives,
     /// What loading had to say: unreadable files, profiles that disagree.
     pub findings: Vec<Finding>,
+    /// What upgrades say that they remove, whether or not a schema ever showed the name.
+    pub told: Vec<Removal>,
     /// Schemas in the tree that are not the project's own.
     pub(crate) others: Vec<Database>,
     pub(crate) upgrades: Upgrades,
@@ -45,6 +49,17 @@ impl Project {
         files: &dyn Files,
         workspace: Workspace,
         dependencies: &dyn Dependencies,
+    ) -> Result<Self, InputError> {
+        Self::load_with_scripts(files, workspace, dependencies, None)
+    }
+
+    /// As [`Self::load`]. With `scripts`, the SQL of other languages in which the strings of each
+    /// file stand together, their DDL counts too and [`Self::told`] is filled in.
+    pub fn load_with_scripts(
+        files: &dyn Files,
+        workspace: Workspace,
+        dependencies: &dyn Dependencies,
+        scripts: Option<&[Arc<Found>]>,
     ) -> Result<Self, InputError> {
         let config = Config::load(files)?;
         let is_read = |path: &&str| !workspace.is_outside(path) && !config.exclude.matches(path);
@@ -76,6 +91,7 @@ impl Project {
             config: &config,
             code: &code,
             found: &found,
+            scripts,
             dependencies,
         };
         let discovered = discover::discover(sources)?;
@@ -88,6 +104,7 @@ impl Project {
             found: found.into_iter().chain(discovered.queries).map(Arc::new).collect(),
             directives: Directives::default(),
             findings,
+            told: discovered.told,
             others: discovered.others,
             upgrades: discovered.upgrades,
         };

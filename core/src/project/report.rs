@@ -90,11 +90,16 @@ impl Project {
         report
     }
 
-    /// The findings of one statement that are neither turned off nor allowed.
+    /// The findings of one statement that are not turned off, allowed or already patched.
     pub fn findings_of<'a>(
         &'a self,
         statement: &'a Statement,
     ) -> impl Iterator<Item = Finding> + 'a {
+        self.faults_of(statement).filter_map(|finding| self.admit_of(statement, finding))
+    }
+
+    /// The findings of one statement, before anything silences them.
+    pub fn faults_of<'a>(&'a self, statement: &'a Statement) -> impl Iterator<Item = Finding> + 'a {
         let problems = statement
             .checks
             .iter()
@@ -106,10 +111,14 @@ impl Project {
             let misuses = statement.uses.misuses(check.database).cloned();
             misuses.map(move |finding| Finding { database: Some(name(check).clone()), ..finding })
         });
-        in_sql.chain(in_rust).chain(statement.unchecked_in_macro()).filter_map(|finding| {
-            let site = statement.found.source.locate(statement.found.offset);
-            self.config.admit_use(finding, &self.directives, Some(&site))
-        })
+        in_sql.chain(in_rust).chain(statement.unchecked_in_macro())
+    }
+
+    /// One of those with its severity, unless it is turned off, allowed or already patched.
+    pub fn admit_of(&self, statement: &Statement, finding: Finding) -> Option<Finding> {
+        let site = statement.found.source.locate(statement.found.offset);
+        let admitted = self.config.admit_use(finding, &self.directives, Some(&site));
+        admitted.filter(|finding| !self.is_patched(statement, finding))
     }
 
     /// A finding with the severity that the config gives it, unless it is off or allowed.

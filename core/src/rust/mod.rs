@@ -11,6 +11,7 @@ mod find;
 mod format;
 mod guards;
 mod items;
+mod legacy;
 mod lex;
 mod literal;
 mod loops;

@@ -1,9 +1,11 @@
 //! The tests that run the command, in one binary so that it is linked once.
 
+mod audit;
 mod check;
 mod drift;
 mod fix;
 mod formats;
+mod hook;
 mod layers;
 mod projects;
 mod rows;

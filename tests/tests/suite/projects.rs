@@ -14,12 +14,12 @@ use std::path::Path;
 use schemalint_core::rules::Rule;
 use schemalint_tests::Sandbox;
 
-struct Case {
-    name: String,
-    files: BTreeMap<String, String>,
+pub struct Case {
+    pub name: String,
+    pub files: BTreeMap<String, String>,
 }
 
-fn cases(markdown: &str) -> Vec<Case> {
+pub fn cases(markdown: &str) -> Vec<Case> {
     let mut cases = vec![Case { name: String::new(), files: BTreeMap::new() }];
     let mut lines = markdown.lines();
     while let Some(line) = lines.next() {

@@ -1,0 +1,169 @@
+//! The downstream audit: every use, in every language, of a table or column that is gone.
+//!
+//! It has no matcher of its own. Whatever tells of a removal is made part of a schema's history,
+//! the SQL of other languages joins that of Rust, and a hit is a problem that the resolver blames
+//! on that history.
+
+mod candidates;
+mod changes;
+mod comments;
+mod hits;
+mod records;
+pub mod report;
+pub mod since;
+mod survey;
+pub mod unused;
+
+pub use candidates::Signs;
+pub use changes::Change;
+pub use records::is_record;
+pub use survey::Survey;
+
+use schemalint_core::analyze::Object;
+use schemalint_core::finding::{Cause, Class, Finding, InputError};
+use schemalint_core::model::{Fate, Removal};
+use schemalint_core::project::{Project, Summary};
+use schemalint_core::source::Location;
+use serde::Serialize;
+
+use crate::cli::Options;
+use crate::session;
+
+/// The result of an audit.
+#[derive(Debug, Default)]
+pub struct Audit {
+    /// Those that have landed, oldest first, and then those that are planned.
+    pub changes: Vec<Change>,
+    /// Files that could not be read or parsed.
+    pub malformed: Vec<Malformed>,
+    /// Records whose table cannot be told, and statements that name something gone and could not
+    /// be judged.
+    pub doubts: Vec<Remark>,
+    /// Only its counts of statements are filled in.
+    pub statements: Summary,
+}
+
+/// A use of something that a change removed.
+#[derive(Debug, Clone)]
+pub struct Hit {
+    pub class: Class,
+    pub finding: Finding,
+    /// The line of code, without its indentation.
+    pub code: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Remark {
+    #[serde(flatten)]
+    pub location: Location,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Malformed {
+    #[serde(flatten)]
+    pub remark: Remark,
+    /// The dropped name that the file mentions, which leaves the audit inconclusive.
+    pub mentions: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Green,
+    Red,
+    Inconclusive,
+}
+
+impl Hit {
+    /// Whether it fails in production.
+    pub fn is_victim(&self) -> bool {
+        matches!(self.class, Class::Reader | Class::Writer)
+    }
+}
+
+impl Audit {
+    /// Audits all that `survey` tells of, and the removals in `more`, each with its database's name.
+    pub fn of(survey: &mut Survey<'_>, more: Vec<(String, Removal)>) -> Result<Self, InputError> {
+        Self::if_anything(survey, more).ok_or_else(|| {
+            let malformed = survey.records.malformed.iter().map(|(remark, _)| remark);
+            let remarks = survey
+                .records
+                .untold
+                .iter()
+                .chain(malformed)
+                .map(|it| format!("{}: {}\n", it.location, it.message));
+            let no_schema = survey.project.require_schema().err().and_then(|error| error.help);
+            InputError::new(
+                "found no schema, and no decision record that names a dropped table or column",
+            )
+            .with_help(remarks.chain(no_schema).collect::<String>())
+        })
+    }
+
+    /// As [`Self::of`]; `None` where there is neither a schema nor word of a change.
+    pub fn if_anything(survey: &mut Survey<'_>, more: Vec<(String, Removal)>) -> Option<Self> {
+        let (planned, records) = changes::learn(survey, more);
+        let mut audit = hits::find(survey, changes::landed(&survey.project, &records));
+        audit.malformed = survey.malformed(&audit.changes);
+        if !planned.is_empty() {
+            let planned = changes::suppose(survey, planned);
+            audit.changes.extend(hits::find(survey, planned).changes);
+        }
+        audit.doubts.extend(survey.records.untold.iter().cloned());
+        audit.doubts.sort();
+        (!survey.project.databases.is_empty() || audit.verdict() != Verdict::Green).then_some(audit)
+    }
+
+    /// The audit of `drops` as if they had landed, in the database with this index or else in each
+    /// that has them.
+    pub fn supposing(survey: &mut Survey<'_>, drops: &[Object], database: Option<usize>) -> Self {
+        let cause = Cause { message: "if it is dropped".to_owned(), location: None };
+        let placed = drops.iter().cloned().flat_map(|Object { table, column }| {
+            changes::placed(
+                &survey.project,
+                &Removal { table, column, fate: Fate::Dropped, cause: cause.clone() },
+            )
+        });
+        let supposed: Vec<Change> =
+            placed.filter(|change| database.is_none() || change.database == database).collect();
+        let before = survey.statements_for(&supposed);
+        let changes = changes::suppose(survey, supposed);
+        let mut audit = hits::find_with_uses(survey, changes, &before);
+        audit.malformed = survey.malformed(&audit.changes);
+        audit
+    }
+
+    /// Leaves out what `--database`, `-p` and `--exclude` do not ask for.
+    pub fn narrow(&mut self, options: &Options, project: &Project) -> anyhow::Result<()> {
+        let database =
+            options.database.as_deref().map(|name| project.find_database(name)).transpose()?;
+        self.changes.retain(|change| database.is_none() || change.database == database);
+        let is_chosen = session::chooses(options, &project.workspace)?;
+        self.changes
+            .iter_mut()
+            .for_each(|change| change.hits.retain(|hit| is_chosen(&hit.finding.location.file)));
+        Ok(())
+    }
+
+    /// The hits of the changes that have landed.
+    pub fn hits(&self) -> impl Iterator<Item = &Hit> {
+        self.changes.iter().filter(|change| !change.is_planned).flat_map(|change| &change.hits)
+    }
+
+    /// A hit in a file that did not parse is not certain, so it cannot make the audit red.
+    pub fn verdict(&self) -> Verdict {
+        let is_sound = |hit: &Hit| {
+            self.malformed.iter().all(|file| file.remark.location.file != hit.finding.location.file)
+        };
+        if self.hits().any(|hit| hit.is_victim() && is_sound(hit)) {
+            Verdict::Red
+        } else if self.malformed.iter().any(|file| file.mentions.is_some())
+            || self.hits().any(Hit::is_victim)
+        {
+            Verdict::Inconclusive
+        } else {
+            Verdict::Green
+        }
+    }
+}
