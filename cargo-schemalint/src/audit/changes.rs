@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use schemalint_core::files;
 use schemalint_core::finding::Cause;
-use schemalint_core::model::Removal;
+use schemalint_core::model::{Dialect, Removal};
 use schemalint_core::project::Project;
 
 use super::records::Status;
@@ -105,9 +105,10 @@ pub(super) fn learn(
     more: Vec<(String, Removal)>,
 ) -> (Vec<Change>, Announced) {
     for removal in &survey.project.told.clone() {
-        let has_run = is_lone_script(&survey.project, removal);
-        for change in placed(&survey.project, removal) {
-            if has_run || !change.exists(&survey.project) {
+        let changes = placed(&survey.project, removal);
+        let is_news = !changes.iter().any(|change| change.is_recorded(&survey.project));
+        for change in changes.into_iter().filter(|_| is_news) {
+            if is_lone_script(&survey.project, &change) || !change.exists(&survey.project) {
                 apply(survey, change);
             }
         }
@@ -141,13 +142,34 @@ pub(super) fn learn(
     (planned, announced)
 }
 
-/// Whether a script made the removal, and no schema was built with that script.
-fn is_lone_script(project: &Project, removal: &Removal) -> bool {
-    removal.cause.location.as_ref().is_some_and(|place| {
-        let mut sources = project.databases.iter().flat_map(|database| &database.sources);
+/// Whether a script made the change, and the schema of its database was built without that script.
+fn is_lone_script(project: &Project, change: &Change) -> bool {
+    change.removal.cause.location.as_ref().is_some_and(|place| {
+        let steps = change.database.into_iter().flat_map(|index| &project.databases[index].steps);
         !["sql", "rs"].iter().any(|extension| files::has_extension(&place.file, extension))
-            && !sources.any(|source| files::is_within(&place.file, source))
+            && !steps.flat_map(|step| step.text.sources()).any(|source| source.path == place.file)
     })
+}
+
+/// SQL reaches Lance tables through engines such as DuckDB, whose schema is described nowhere. Puts
+/// each Lance change there too, and gives its index and its name there.
+pub(super) fn mirror_lance(survey: &mut Survey<'_>, changes: &[Change]) -> Vec<(usize, String)> {
+    let mut mirrored = Vec::new();
+    for (index, change) in changes.iter().enumerate() {
+        let project = &survey.project;
+        let is_lance =
+            |database: usize| project.databases[database].schema.dialect == Dialect::Lance;
+        let is_elsewhere = || {
+            let mut others =
+                project.standings(&change.removal.table, None).into_iter().map(|it| it.database);
+            others.any(|other| !is_lance(other) && Some(other) != project.undescribed())
+        };
+        if change.database.is_some_and(is_lance) && !is_elsewhere() {
+            mirrored
+                .push((index, apply(survey, Change { database: None, ..change.clone() }).object()));
+        }
+    }
+    mirrored
 }
 
 /// Gives the change with the names and the database that it then has.

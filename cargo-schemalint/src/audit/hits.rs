@@ -10,7 +10,7 @@ use schemalint_core::rules::Rule;
 use schemalint_core::{replay, shape};
 
 use super::candidates::Words;
-use super::{Audit, Change, Hit, Remark, Survey, comments};
+use super::{Audit, Change, Hit, Remark, Survey, changes, comments};
 use crate::output::Sources;
 
 /// The longest excerpt of a line, in bytes.
@@ -35,10 +35,16 @@ pub(super) fn find_with_uses(
     mut changes: Vec<Change>,
     before: &[Statement],
 ) -> Audit {
+    let mirrored = changes::mirror_lance(survey, &changes);
     let statements = survey.statements_for(&changes);
+    let undescribed = survey.project.undescribed();
+    let mirrored = mirrored.into_iter().map(|(index, object)| ((undescribed, object), index));
     let keys = changes.iter().map(|change| (change.database, change.object()));
-    let blame =
-        Blame { project: &survey.project, changes: &changes, by_object: keys.zip(0..).collect() };
+    let blame = Blame {
+        project: &survey.project,
+        changes: &changes,
+        by_object: keys.zip(0..).chain(mirrored).collect(),
+    };
     let mut found: Vec<(usize, Finding)> =
         statements.par_iter().flat_map_iter(|statement| blame.statement(statement)).collect();
     found.extend(blame.captured(before, &statements));
@@ -207,9 +213,11 @@ impl Blame<'_> {
         change: &Change,
         finding: &Finding,
     ) -> bool {
-        let undescribed = change
-            .database
-            .filter(|_| change.database_name.is_none() && change.removal.column.is_some());
+        let own = finding.database.as_deref().and_then(|name| self.project.database_index(name));
+        let undescribed = self
+            .project
+            .undescribed()
+            .filter(|&index| Some(index) == own && change.removal.column.is_some());
         let Some(database) = undescribed else { return false };
         let whole = &self.project.databases[database].schema;
         let mut alone = Schema { history: whole.history.clone(), ..Schema::new(whole.dialect) };

@@ -27,6 +27,7 @@ use schemalint_core::source::Location;
 use serde::Serialize;
 
 use crate::cli::Options;
+use crate::git::Place;
 use crate::session;
 
 /// The result of an audit.
@@ -73,6 +74,23 @@ pub enum Verdict {
     Green,
     Red,
     Inconclusive,
+}
+
+/// The readers and writers, in every language, that would make the audit red once `drops` are gone
+/// from the database with this name. An inconclusive audit is an error.
+#[cfg_attr(not(feature = "lance"), allow(dead_code, reason = "only `apply` asks"))]
+pub fn victims(
+    options: &Options,
+    database: &str,
+    drops: &[Object],
+) -> anyhow::Result<Vec<Finding>> {
+    let place = Place::of(options)?;
+    let files = place.work_tree();
+    let mut survey = Survey::load(&files, &place.root)?;
+    let database = survey.project.find_database(database)?;
+    let audit = Audit::supposing(&mut survey, drops, Some(database));
+    crate::commands::audit::outcome(&audit)?;
+    Ok(audit.hits().filter(|hit| hit.is_victim()).map(|hit| hit.finding.clone()).collect())
 }
 
 impl Hit {
@@ -125,8 +143,12 @@ impl Audit {
                 &Removal { table, column, fate: Fate::Dropped, cause: cause.clone() },
             )
         });
-        let supposed: Vec<Change> =
-            placed.filter(|change| database.is_none() || change.database == database).collect();
+        // A table that the database no longer declares is still its own.
+        let in_database = |change: Change| match change.database {
+            None => Some(Change { database, ..change }),
+            own => (database.is_none() || own == database).then_some(change),
+        };
+        let supposed: Vec<Change> = placed.filter_map(in_database).collect();
         let before = survey.statements_for(&supposed);
         let changes = changes::suppose(survey, supposed);
         let mut audit = hits::find_with_uses(survey, changes, &before);

@@ -53,8 +53,10 @@ fn read(sources: Sources<'_>, all: &[Arc<Found>]) -> Option<(Unit, BTreeSet<usiz
     let texts: Vec<&str> = all.iter().map(|found| found.text.as_str()).collect();
     let dialect = dialect::decide(sources, path, Dialects::NONE, &texts);
     let (name, folder) = (migrations::name(path), files::parent(path));
-    let is_versioned = words::says_upgrade(folder) && !migrations::version(name).is_empty();
-    let is_migration = words::says_upgrade(own_path);
+    let is_versioned = (words::says_upgrade(folder)
+        || words::has_any(folder, &["schema*", "versions", "delta*"]))
+        && !migrations::version(name).is_empty();
+    let is_migration = is_versioned || words::says_upgrade(own_path);
     let mut scopes: BTreeSet<usize> =
         all.iter().filter(|_| is_migration).map(|found| found.scope.offset).collect();
     let mut steps = Vec::new();
