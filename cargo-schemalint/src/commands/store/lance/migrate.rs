@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use schemalint_core::analyze::Object;
 use schemalint_core::finding::Severity;
 use schemalint_runtime::{
-    AutoCleanup, Choices, DataLoss, Error, Plan, Reason, Refusal, Store, Target,
+    Action, AutoCleanup, Choices, DataLoss, Error, Plan, Reason, Refusal, Step, Store, Target,
 };
 
 use super::place::Place;
@@ -74,7 +75,7 @@ fn read(path: &Path, current: &Target) -> Result<Plan> {
 }
 
 /// Checks the whole workspace's code against the schema that the plan leads to, which for a saved
-/// plan need not be the work tree's.
+/// plan need not be the work tree's, and then audits its drops in every language.
 fn victims(session: &mut Session<'_>, plan: &Plan) -> Result<Vec<Refusal>> {
     if plan.steps.is_empty() {
         return Ok(Vec::new());
@@ -90,7 +91,21 @@ fn victims(session: &mut Session<'_>, plan: &Plan) -> Result<Vec<Refusal>> {
     let refusal = |it: schemalint_core::finding::Finding| {
         Refusal::new(Reason::LiveVictim, format!("{}: {}", it.location, it.message), help)
     };
-    Ok(errors.map(refusal).collect())
+    let mut errors: Vec<_> = errors.collect();
+    let drops: Vec<Object> = plan.steps.iter().filter_map(dropped).collect();
+    if errors.is_empty() && !drops.is_empty() {
+        errors = crate::audit::victims(session.options, &plan.target.database, &drops)?;
+    }
+    Ok(errors.into_iter().map(refusal).collect())
+}
+
+fn dropped(step: &Step) -> Option<Object> {
+    let column = match &step.action {
+        Action::DropColumn { column, .. } => Some(column.clone()),
+        Action::DropTable | Action::DeleteTable { .. } => None,
+        _ => return None,
+    };
+    Some(Object { table: step.table.clone()?, column })
 }
 
 async fn carry_out(
