@@ -29,6 +29,8 @@ pub struct Found {
     /// The code around it, where that is in another language than Rust.
     pub program: Option<Arc<dyn Program>>,
     pub(crate) site: Option<Site>,
+    /// What Lance takes it for, where it is no SQL for the other engines.
+    pub(crate) lance: Option<Box<crate::lance::Usage>>,
 }
 
 impl Found {
@@ -46,6 +48,7 @@ impl Found {
             in_macro: None,
             program: None,
             site: None,
+            lance: None,
         }
     }
 

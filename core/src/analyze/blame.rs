@@ -12,18 +12,18 @@ use crate::model::{Dialect, Fate, Removal, Table};
 use crate::rules::Rule;
 use crate::suggest::closest;
 
-pub(super) fn did_you_mean(name: &str) -> String {
+pub(crate) fn did_you_mean(name: &str) -> String {
     format!("did you mean `{name}`?")
 }
 
-fn new_name(removal: Option<&Removal>) -> Option<&str> {
+pub(crate) fn new_name(removal: Option<&Removal>) -> Option<&str> {
     match &removal?.fate {
         Fate::Renamed(name) => Some(name),
         Fate::Dropped => None,
     }
 }
 
-fn renamed_to(name: &str) -> String {
+pub(crate) fn renamed_to(name: &str) -> String {
     format!("it was renamed to `{name}`")
 }
 

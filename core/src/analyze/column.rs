@@ -58,6 +58,12 @@ impl<'a> Analyzer<'a> {
                 Some(Field::new(&*ident.value, Value::formed(Form::Several)))
             }
             None => self.unqualified(ident),
+            Some(_)
+                if self.rules.struct_paths
+                    && let Some(member) = self.struct_path(parts.clone()) =>
+            {
+                Some(member)
+            }
             Some(scope) if scope.quote_style.is_none() && scope.value.starts_with('@') => None,
             Some(table) => self.qualified(backwards.next(), table, ident),
         };
@@ -217,7 +223,11 @@ impl<'a> Analyzer<'a> {
     }
 
     /// Innermost first.
-    fn relations_named(&self, namespace: Option<&str>, name: &str) -> impl Iterator<Item = Place> {
+    pub(super) fn relations_named(
+        &self,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> impl Iterator<Item = Place> {
         self.scopes.iter().enumerate().rev().flat_map(move |(level, scope)| {
             let named = scope.visible().filter(move |(_, it)| self.answers_to(it, namespace, name));
             named.map(move |(relation, _)| (level, relation))

@@ -34,6 +34,8 @@ pub(super) struct Rules {
     pub qualifier_falls_through: bool,
     /// A table's name is a value: its row.
     pub whole_rows: bool,
+    /// `s.a` is a member of the column `s`, where no table has that name.
+    pub struct_paths: bool,
     pub duplicates: Duplicates,
     /// A list of column aliases may be shorter than the query.
     pub partial_aliases: bool,
@@ -153,7 +155,8 @@ pub(super) struct Types {
 impl Rules {
     pub(super) fn of(dialect: Dialect) -> &'static Self {
         match dialect {
-            Dialect::Postgres | Dialect::Lance => &POSTGRES,
+            Dialect::Postgres => &POSTGRES,
+            Dialect::Lance => &DATAFUSION,
             Dialect::Sqlite => &SQLITE,
             Dialect::Mysql => &MYSQL,
         }
@@ -182,6 +185,7 @@ static POSTGRES: Rules = Rules {
     unique_aliases: true,
     qualifier_falls_through: false,
     whole_rows: true,
+    struct_paths: false,
     duplicates: Duplicates::Ambiguous,
     partial_aliases: true,
     lazy_definitions: false,
@@ -242,6 +246,29 @@ static POSTGRES: Rules = Rules {
     catalog: data!(Catalog, "postgres.catalog"),
 };
 
+/// SQL on Lance is DataFusion's, which follows PostgreSQL but converts more freely.
+static DATAFUSION: Rules = Rules {
+    aliases_in: &[Clause::GroupBy, Clause::Having, Clause::OrderBy],
+    outputs_decide_in: &[Clause::OrderBy],
+    compound_order: CompoundOrder::ResultExpressions,
+    unique_aliases: false,
+    whole_rows: false,
+    struct_paths: true,
+    partial_aliases: false,
+    namespaces: Namespaces::Databases(&["public"]),
+    value_words: &[],
+    system_columns: SystemColumns {
+        columns: &[("_rowid", "numeric"), ("_rowaddr", "numeric")],
+        rowid: false,
+    },
+    strict_types: false,
+    total_casts: false,
+    types: Types { numbers: ["int8", "int8", "float8"], bytes: "bytea", ..POSTGRES.types },
+    signatures: data!(Signatures, "datafusion.functions"),
+    catalog: data!(Catalog, "datafusion.catalog"),
+    ..POSTGRES
+};
+
 static SQLITE: Rules = Rules {
     aliases_in: &[Clause::On, Clause::Where, Clause::GroupBy, Clause::Having, Clause::OrderBy],
     aliases_under: &[],
@@ -256,6 +283,7 @@ static SQLITE: Rules = Rules {
     unique_aliases: false,
     qualifier_falls_through: true,
     whole_rows: false,
+    struct_paths: false,
     duplicates: Duplicates::Numbered,
     partial_aliases: false,
     lazy_definitions: true,
@@ -315,6 +343,7 @@ static MYSQL: Rules = Rules {
     unique_aliases: true,
     qualifier_falls_through: true,
     whole_rows: false,
+    struct_paths: false,
     duplicates: Duplicates::Refused,
     partial_aliases: false,
     lazy_definitions: false,

@@ -18,6 +18,7 @@ mod from;
 mod grouping;
 mod insert;
 mod join;
+mod member;
 mod merge;
 mod naming;
 mod operator;
@@ -38,6 +39,7 @@ mod window;
 mod write;
 
 pub use analysis::{Access, Analysis, Object, Parameter, Problem, Reference, ResultColumn};
+pub(crate) use blame::{did_you_mean, new_name, renamed_to};
 
 #[cfg(feature = "build")]
 pub(crate) use blame::spell;

@@ -128,6 +128,10 @@ impl Statement {
             .iter_mut()
             .filter(|check| check.database == database && check.basis == Basis::Current)
         {
+            if let Some(usage) = &self.found.lance {
+                check.analysis = usage.against(schema, self.text(check), &check.analysis);
+                continue;
+            }
             let text = self.text(check).as_str();
             let is_meant = |parsed: &sql::Statement<'_>| {
                 check.variant.is_some() || parsed.span.end > self.span.start

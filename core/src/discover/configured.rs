@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::database::{Piece, Plan};
 use super::unit::{Step, Unit, UnitKind};
-use super::{Sources, dialect, group, rust_order};
+use super::{Sources, arrow, dialect, group, rust_order};
 use crate::config::{self, DatabaseEntry};
 use crate::finding::InputError;
 use crate::model::Dialect;
@@ -79,7 +79,15 @@ pub(super) fn plans(sources: Sources<'_>, units: Vec<Unit>) -> Result<Vec<Plan>,
 pub(super) fn complete(sources: Sources<'_>, plans: &mut [Plan]) -> Result<(), InputError> {
     let entries = &sources.config.document.databases;
     for (name, entry) in entries.iter().filter(|(_, entry)| entry.schema.is_empty()) {
-        let is_free = |plan: &Plan| !plan.is_other && !entries.contains_key(&*plan.name);
+        let is_lance = |plan: &Plan| plan.dialect == Some(Dialect::Lance);
+        let wants_lance = entry.dialect == Some(Dialect::Lance) || entry.store.is_some();
+        let is_mixed = plans.iter().any(is_lance)
+            && plans.iter().any(|plan| !plan.is_other && !is_lance(plan));
+        let is_free = |plan: &Plan| {
+            !plan.is_other
+                && !entries.contains_key(&*plan.name)
+                && (!is_mixed || is_lance(plan) == wants_lance)
+        };
         let is_only = plans.iter().filter(|plan| is_free(plan)).count() == 1;
         let index = plans
             .iter()
@@ -138,6 +146,17 @@ fn configured(
             plan.pieces.push(Piece::Yaml(path.clone()));
             continue;
         }
+        let may_be_lance = plan.dialect == Some(Dialect::Lance)
+            || (plan.dialect.is_none()
+                && units.iter().all(|unit| !files::is_within(&unit.file, path)));
+        if may_be_lance && arrow::creates_within(sources, path) {
+            plan.dialect = Some(Dialect::Lance);
+            match plan.pieces.last_mut() {
+                Some(Piece::Arrow(earlier)) => earlier.push(path.clone()),
+                _ => plan.pieces.push(Piece::Arrow(vec![path.clone()])),
+            }
+            continue;
+        }
         let found = units_at(sources, listed, path, plan.dialect, units)?;
         plan.dialect = plan.dialect.or(found.first().map(|unit| unit.dialect));
         match plan.pieces.last_mut() {
@@ -179,7 +198,7 @@ fn units_at(
             rust.into_iter().map(|unit| unit.in_dialect(dialect.unwrap_or(unit.dialect))).collect();
         rust_order::sort(&mut rust);
         let exists = sources.files.contains(path) || !sources.files.under(path).is_empty();
-        return match (rust.is_empty() && dialect != Some(Dialect::Lance), exists) {
+        return match (rust.is_empty() || dialect == Some(Dialect::Lance), exists) {
             (_, false) => Err(unreadable(
                 sources,
                 listed,
@@ -188,7 +207,12 @@ fn units_at(
             )),
             (true, _) => Err(InputError::at(
                 listed.location(config::FILE),
-                format!("`{path}` holds no migrations and no DDL"),
+                match dialect {
+                    Some(Dialect::Lance) => {
+                        format!("`{path}` holds no Arrow schema that a Lance table is created with")
+                    }
+                    _ => format!("`{path}` holds no migrations and no DDL"),
+                },
             )),
             _ => Ok(rust),
         };

@@ -75,6 +75,8 @@ impl Database {
 pub(super) enum Piece {
     Yaml(String),
     Units(Vec<Unit>),
+    /// Rust files and folders that create Lance tables.
+    Arrow(Vec<String>),
 }
 
 /// A database before it is resolved.
@@ -100,6 +102,9 @@ impl Plan {
         for piece in self.pieces {
             match piece {
                 Piece::Yaml(path) => parts.push(Part::Yaml(path)),
+                Piece::Arrow(paths) => parts.push(Part::Replay(Box::new(move |schema| {
+                    super::arrow::replay(sources.lance, &paths, schema)
+                }))),
                 Piece::Units(units) => {
                     let sequence = sequence(units);
                     all_steps.extend(sequence.full.iter().flatten().cloned());

@@ -4,6 +4,7 @@
 //! Every migrations folder, DDL script and Rust file with DDL is a *unit* of steps. Units that
 //! build on each other are grouped into a database, and copies and fixtures are set aside.
 
+mod arrow;
 mod configured;
 mod database;
 mod dialect;
@@ -49,6 +50,8 @@ pub(crate) struct Sources<'a> {
     pub found: &'a [Found],
     /// The SQL of other languages, where those are read.
     pub scripts: Option<&'a [Arc<Found>]>,
+    /// The calls that create and change Lance tables.
+    pub lance: &'a [crate::lance::Definition],
     pub dependencies: &'a dyn Dependencies,
 }
 
@@ -74,6 +77,7 @@ pub(crate) fn discover(sources: Sources<'_>) -> Result<Discovered, InputError> {
     });
     let mut plans = configured::plans(sources, units)?;
     names::assign(&mut plans, sources.workspace);
+    arrow::discover(sources, &mut plans);
     configured::complete(sources, &mut plans)?;
     let mut discovered =
         Discovered { upgrades, told, findings: sql.findings, ..Discovered::default() };

@@ -1,6 +1,8 @@
 //! Finds a column or a struct's member by name, and words the problem where there is none.
 
-use crate::analyze::{Access, Analysis, Object, Problem, Reference};
+use crate::analyze::{
+    Access, Analysis, Object, Problem, Reference, did_you_mean, new_name, renamed_to,
+};
 use crate::model::{Column, Fate, Schema, Table, Type};
 use crate::rules::Rule;
 use crate::source::Span;
@@ -83,24 +85,51 @@ impl<'a> Names<'a> {
         None
     }
 
+    /// Records the use of a name such as `a`, `s.a` or `` s.`a.b` ``, and gives its type.
+    #[cfg(feature = "build")]
+    pub fn path(&mut self, text: &str) -> Option<&'a Type> {
+        if text.contains(HOLE) {
+            self.gap("part of it is built at run time");
+            return None;
+        }
+        if text == "*" || self.find(text, Case::Exact).is_some() {
+            return (text != "*")
+                .then(|| self.column(text, Case::Exact, 0..text.len()))?
+                .map(|(_, ty)| ty);
+        }
+        let mut is_quoted = false;
+        let mut parts = text.split(|character| {
+            is_quoted ^= character == '`';
+            character == '.' && !is_quoted
+        });
+        let first = parts.next()?;
+        let (_, mut ty) = self.column(first.trim_matches('`'), Case::Exact, 0..first.len())?;
+        let mut end = first.len();
+        for part in parts {
+            let span = end + 1..end + 1 + part.len();
+            // How a path steps into a list differs between versions.
+            let owner =
+                if matches!(ty, Type::List(_) | Type::LargeList(_)) { &Type::Unknown } else { ty };
+            ty = self.member(&text[..end], owner, part.trim_matches('`'), span.clone());
+            end = span.end;
+        }
+        Some(ty)
+    }
+
     /// Reports that the table has no such column.
     pub fn missing(&mut self, name: &str, span: Span) -> &mut Problem {
         let (schema, table) = (self.schema, self.table);
         let removal = schema.removal(&table.name, Some(name));
-        let renamed = removal.and_then(|removal| match &removal.fate {
-            Fate::Renamed(new) => Some(new),
-            Fate::Dropped => None,
-        });
+        let renamed = new_name(removal);
         let near = || closest(name, table.columns.iter().map(|column| &*column.name));
         let help = match renamed {
-            Some(new) => Some(format!("it was renamed to `{new}`")),
-            None => {
-                near().filter(|_| removal.is_none()).map(|near| format!("did you mean `{near}`?"))
-            }
+            Some(new) => Some(renamed_to(new)),
+            None => near().filter(|_| removal.is_none()).map(did_you_mean),
         };
         let is_plain =
-            |new: &&String| new.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let replacement = renamed.filter(is_plain).filter(|_| span.len() == name.len()).cloned();
+            |new: &&str| new.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let replacement =
+            renamed.filter(is_plain).filter(|_| span.len() == name.len()).map(str::to_owned);
         let object = Some(self.object(name));
         let message = format!("table `{}` has no column `{name}`", table.name);
         let problem = self.report(Rule::UnknownColumn, span, message);
@@ -124,8 +153,7 @@ impl<'a> Names<'a> {
         let object = Some(self.object(&format!("{path}.{name}")));
         let problem =
             self.report(Rule::UnknownColumn, span, format!("`{path}` has no field `{name}`"));
-        (problem.object, problem.help) =
-            (object, near.map(|near| format!("did you mean `{near}`?")));
+        (problem.object, problem.help) = (object, near.map(did_you_mean));
         &Type::Unknown
     }
 
@@ -149,7 +177,28 @@ impl<'a> Names<'a> {
 
     pub fn finish(mut self) -> Analysis {
         self.analysis.problems.sort_by_key(|problem| (problem.span.start, problem.rule));
-        self.analysis.problems.dedup_by(|a, b| a.span == b.span && a.rule == b.rule);
+        self.analysis.problems.dedup_by(|a, b| a.span == b.span && a.message == b.message);
         self.analysis
+    }
+}
+
+/// The problem with a table that the schema lacks.
+pub fn missing_table(schema: &Schema, name: &str, span: Span) -> Problem {
+    let removal = schema.removal(name, None);
+    let help = match removal.map(|removal| &removal.fate) {
+        Some(Fate::Renamed(new)) => Some(renamed_to(new)),
+        Some(Fate::Dropped) => None,
+        None => closest(name, schema.tables.keys().map(String::as_str)).map(did_you_mean),
+    };
+    Problem {
+        rule: Rule::UnknownTable,
+        message: format!("there is no table `{name}`"),
+        span,
+        object: Some(Object { table: name.to_owned(), column: None }),
+        access: Access::Read,
+        cause: removal.map(|removal| removal.cause.clone()),
+        help,
+        replacement: None,
+        tolerated: false,
     }
 }

@@ -20,6 +20,7 @@ use crate::discover::{self, Sources, Upgrades};
 use crate::files::Files;
 use crate::finding::{Finding, InputError};
 use crate::found::Found;
+use crate::lance;
 use crate::model::{Dialect, Removal};
 use crate::resolve::Dependencies;
 use crate::rust::{self, Code};
@@ -31,7 +32,8 @@ pub struct Project {
     pub workspace: Workspace,
     pub code: Code,
     pub databases: Vec<Database>,
-    /// Every string and query file that looks like SQL; those of one file stand together.
+    /// Every string and query file that looks like SQL, then every use of Lance. Within each, those
+    /// of one file stand together.
     pub found: Vec<Arc<Found>>,
     pub directives: Directives,
     /// What loading had to say: unreadable files, profiles that disagree.
@@ -83,7 +85,11 @@ impl Project {
             &paths.iter().copied().filter(is_code).collect::<Vec<_>>(),
             &workspace,
         );
-        let found = rust::find_sql(&code, files, &workspace);
+        let (mut found, lance) = rayon::join(
+            || rust::find_sql(&code, files, &workspace),
+            || lance::scan(&code, files, &workspace),
+        );
+        lance.claim(&mut found);
         let sources = Sources {
             files,
             paths: &paths,
@@ -92,6 +98,7 @@ impl Project {
             code: &code,
             found: &found,
             scripts,
+            lance: &lance.definitions,
             dependencies,
         };
         let discovered = discover::discover(sources)?;
@@ -101,7 +108,12 @@ impl Project {
             workspace,
             code,
             databases: discovered.databases,
-            found: found.into_iter().chain(discovered.queries).map(Arc::new).collect(),
+            found: found
+                .into_iter()
+                .chain(discovered.queries)
+                .chain(lance.found)
+                .map(Arc::new)
+                .collect(),
             directives: Directives::default(),
             findings,
             told: discovered.told,
@@ -118,7 +130,7 @@ impl Project {
         if !self.databases.is_empty() {
             return Ok(());
         }
-        Err(InputError::new("found no schema: no migrations, no .sql file or Rust with DDL, and no schema.yaml").with_help(format!(
+        Err(InputError::new("found no schema: no migrations, no .sql file or Rust with DDL, no Lance table made from an Arrow schema, and no schema.yaml").with_help(format!(
             "say where it is, in {} at the workspace root:\n\ndatabases:\n  app:\n    dialect: postgres        # or sqlite, mysql, lance\n    schema: [db/migrations]  # folders, and .sql, .yaml or .rs files",
             config::FILE
         )))
@@ -144,7 +156,13 @@ impl Project {
     /// Binds and checks any SQL, such as that of some packages or of other languages. The strings
     /// of each file must stand together.
     pub fn bind(&self, found: &[Arc<Found>]) -> Vec<Statement> {
-        bind::bind(self, found)
+        let is_sql = |found: &&Arc<Found>| found.lance.is_none();
+        let mut statements =
+            bind::bind(self, &found.iter().filter(is_sql).cloned().collect::<Vec<_>>());
+        statements.extend(
+            found.iter().filter_map(|found| lance::bind(self, found, found.lance.as_ref()?)),
+        );
+        statements
     }
 
     fn read_directives(&self, files: &dyn Files) -> Directives {

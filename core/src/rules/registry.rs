@@ -66,6 +66,8 @@ rules! {
     QuotedColumn = "SL-QL-403", "quoted-column", Error;
     IgnoredFilterText = "SL-QL-404", "ignored-filter-text", Warning;
     FilterPlaceholder = "SL-QL-405", "filter-placeholder", Error;
+    NotAVector = "SL-QL-406", "not-a-vector", Error;
+    StaleArrowSchema = "SL-QL-407", "stale-arrow-schema", Error;
 
     // The checker's own input
     UnreadableFile = "SL-QL-901", "unreadable-file", Warning;

@@ -100,6 +100,22 @@ impl<'a> Evaluator<'a> {
         self.all_values(|this| this.expression(&Expression::new(file, tokens.clone()))).1
     }
 
+    /// What [`Self::evaluate`] and [`Self::variants`] give, at the cost of the second.
+    pub(crate) fn outcomes(&mut self, file: usize, tokens: Tokens) -> (Text, Vec<Text>) {
+        self.all_values(|this| this.expression(&Expression::new(file, tokens.clone())))
+    }
+
+    /// As [`Self::outcomes`], for the variable `name` at the token `at`, which may be a template.
+    pub(crate) fn outcomes_of_name(
+        &mut self,
+        file: usize,
+        name: &str,
+        at: usize,
+    ) -> (Text, Vec<Text>) {
+        let place = Expression::new(file, at..at + 1);
+        self.all_values(|this| this.name(&place, name, None).unwrap_or_else(|| this.hole(&place)))
+    }
+
     /// What `evaluate` gives for certain, and with its conditions decided.
     pub(super) fn all_values(&mut self, evaluate: impl Fn(&mut Self) -> Text) -> (Text, Vec<Text>) {
         self.choices = 0;

@@ -62,7 +62,7 @@ impl<'a> Evaluator<'a> {
 
 /// `text` with a hole for each `{…}` outside SQL's quotes: a template that something other than
 /// `format!` fills in.
-pub(super) fn open_template(text: Text) -> Text {
+pub(crate) fn open_template(text: Text) -> Text {
     let source = text.as_str();
     if memchr::memchr(b'{', source.as_bytes()).is_none() {
         return text;

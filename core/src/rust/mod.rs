@@ -32,4 +32,6 @@ pub use syntax::{Syntax, Tokens};
 pub(crate) use code::leading_name;
 pub(crate) use comments::directives;
 pub(crate) use find::find_sql;
+pub(crate) use format::open_template;
 pub(crate) use guards::{Guard, connects, guard, imported_dialects};
+pub(crate) use role::expects_failure;

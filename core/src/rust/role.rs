@@ -158,7 +158,7 @@ pub(super) fn uses(syntax: &Syntax, tokens: &Tokens) -> Vec<usize> {
 }
 
 /// Whether a test asserts that the statement fails.
-pub(super) fn expects_failure(syntax: &Syntax, tokens: &Tokens) -> bool {
+pub(crate) fn expects_failure(syntax: &Syntax, tokens: &Tokens) -> bool {
     let asserts = |at: usize| {
         matches!(syntax.text(at), "is_err" | "unwrap_err" | "expect_err" | "assert_err")
     };

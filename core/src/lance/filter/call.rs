@@ -63,8 +63,7 @@ impl<'a> Checker<'a, '_> {
                 FunctionArguments::None => {
                     Some(format!("if that is a column, put it in backticks: `{name}`"))
                 }
-                _ => closest(&lower, FUNCTIONS.keys().copied())
-                    .map(|near| format!("did you mean `{near}`?")),
+                _ => closest(&lower, FUNCTIONS.keys().copied()).map(crate::analyze::did_you_mean),
             };
             let message = format!("a Lance filter has no function `{name}`");
             self.names.report(Rule::InvalidFilter, span.clone(), message).help = help;

@@ -6,11 +6,13 @@ use super::Slot;
 use super::expr::{Checker, Level};
 use super::types::{self, Family};
 use super::value::{Form, Literal, Value};
-use crate::analyze::Access;
+use crate::analyze::{Access, did_you_mean};
 use crate::lance::names::Case;
 use crate::model::{Column, Type};
 use crate::rules::Rule;
 use crate::source::Span;
+use crate::sql::HOLE;
+use crate::suggest::closest;
 
 impl<'a> Checker<'a, '_> {
     pub(super) fn binary<'e>(
@@ -42,7 +44,12 @@ impl<'a> Checker<'a, '_> {
         if !matches!(b.form, Form::Literal(_)) {
             self.fill(&a, || Slot::Value(b.ty.clone().into_owned()));
         }
+        // Any text is greater or less than a label.
+        let is_ordered = matches!(a.ty.as_ref(), Type::Enum(_))
+            && !matches!(op, Eq | NotEq)
+            && b.text().is_some();
         let is_converted = level == Level::Top
+            && !is_ordered
             && match (a.column(), b.column()) {
                 (Some(_), None) => is_constant(right) && self.fit(&a, right),
                 (None, Some(_)) => matches!(a.form, Form::Literal(_)) && self.fit(&b, left),
@@ -158,7 +165,7 @@ impl<'a> Checker<'a, '_> {
             _ => true,
         };
         if !fits || !types::castable(&value.ty, ty) {
-            self.mismatch(&[value], format!("{} cannot be cast to {ty:?}", self.describe(value)));
+            self.mismatch(&[value], format!("{} cannot be cast to {ty}", self.describe(value)));
         }
     }
 
@@ -174,6 +181,9 @@ impl<'a> Checker<'a, '_> {
                 _ => false,
             };
         };
+        if let (Literal::Text(label), Type::Enum(name)) = (literal, &*column.ty) {
+            self.label(column, name, label, span.clone());
+        }
         if !types::fits(literal, &column.ty) {
             let value = Value::literal(literal, span);
             let message =
@@ -197,6 +207,21 @@ impl<'a> Checker<'a, '_> {
             }
         }
         true
+    }
+
+    /// Lance stores an enum as text, so another label is no error.
+    fn label(&mut self, column: &Value<'a, '_>, name: &str, label: &str, span: Span) {
+        let Some(known) = self.names.schema.enums.get(name).map(|it| &it.values) else { return };
+        if !label.contains(HOLE) && known.iter().all(|it| it != label) {
+            let object = column.column().map(|name| self.names.object(name));
+            let problem = self.names.report(
+                Rule::UnknownLabel,
+                span,
+                format!("enum `{name}` has no label '{label}'"),
+            );
+            problem.help = closest(label, known.iter().map(String::as_str)).map(did_you_mean);
+            (problem.object, problem.tolerated) = (object, true);
+        }
     }
 
     pub(super) fn compare(&mut self, a: &Value<'a, '_>, b: &Value<'a, '_>) {
@@ -291,7 +316,7 @@ impl<'a> Checker<'a, '_> {
     fn describe(&self, value: &Value<'_, '_>) -> String {
         match (value.form, self.text.get(value.span.clone())) {
             (Form::Column(_) | Form::Member(_), Some(text)) => {
-                format!("`{}` ({:?})", text.trim_matches('`'), value.ty)
+                format!("`{}` ({})", text.trim_matches('`'), value.ty)
             }
             (Form::Literal(Literal::Integer(number)), _) => format!("`{number}`"),
             (Form::Literal(Literal::Float(number)), _) => format!("`{number:?}`"),

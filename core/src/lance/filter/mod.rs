@@ -15,6 +15,9 @@ mod tests;
 mod types;
 mod value;
 
+#[cfg(feature = "build")]
+pub(super) use types::castable as is_castable;
+
 use super::names::Names;
 use crate::analyze::{Access, Analysis};
 use crate::model::{Column, Schema, Table, Type};

@@ -82,16 +82,9 @@ pub(super) fn item_of(ty: &Type) -> Option<&Type> {
 pub(super) fn fits(literal: Literal<'_>, ty: &Type) -> bool {
     match (literal, Family::of(ty)) {
         (Literal::Null, _) | (_, Family::Unknown) => true,
-        (Literal::Integer(value), Family::Integer) => match ty {
-            Type::Int8 => i8::try_from(value).is_ok(),
-            Type::Int16 => i16::try_from(value).is_ok(),
-            Type::Int32 => i32::try_from(value).is_ok(),
-            Type::Int64 => i64::try_from(value).is_ok(),
-            Type::UInt8 => u8::try_from(value).is_ok(),
-            Type::UInt16 => u16::try_from(value).is_ok(),
-            Type::UInt32 => u32::try_from(value).is_ok(),
-            _ => u64::try_from(value).is_ok(),
-        },
+        (Literal::Integer(value), Family::Integer) => {
+            ty.integer_range().is_none_or(|it| it.contains(&value))
+        }
         (Literal::Integer(value), Family::Decimal) => match *ty {
             Type::Decimal { precision, scale } => {
                 let digits = value.unsigned_abs().checked_ilog10().map_or(0, |log| log as i32 + 1);
@@ -132,13 +125,16 @@ pub(super) fn comparable(a: &Type, b: &Type) -> bool {
 }
 
 /// Whether Arrow casts one type to the other.
-pub(super) fn castable(from: &Type, to: &Type) -> bool {
+pub(in crate::lance) fn castable(from: &Type, to: &Type) -> bool {
     use Family::*;
     match (Family::of(from), Family::of(to)) {
         (Unknown, _) | (_, Unknown) | (Struct, Struct) => true,
         (Struct, _) | (_, Struct) => false,
         (List, Text) => !matches!(from, Type::Vector { .. }),
-        (List, List) | (_, List) => true,
+        (List, List) => {
+            !matches!((from, to), (Type::Vector { width: a, .. }, Type::Vector { width: b, .. }) if a != b)
+        }
+        (_, List) => true,
         (List, _) => matches!(from, Type::Vector { width: 1, .. }),
         (Text, _) | (_, Text) => true,
         (Bytes, to) => to == Bytes,

@@ -1,0 +1,122 @@
+//! Finds functions and structs by name, and lexes only the files that have the name.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use memchr::memmem;
+
+use super::Call;
+use super::binding::Binding;
+use crate::rust::{Code, Item, ItemKind, leading_name};
+
+/// An item, and the index of its file.
+pub(super) type Declared<'a> = (usize, &'a Item);
+
+/// Answers about tokens, by file and token, which do not depend on how their function was reached.
+#[derive(Default)]
+pub(super) struct Memo<T> {
+    known: RefCell<HashMap<(usize, usize), T>>,
+    depth: Cell<usize>,
+}
+
+impl<T: Clone + Default> Memo<T> {
+    /// An answer that waits for too many others is the default.
+    pub fn get(&self, key: (usize, usize), find: impl FnOnce() -> T) -> T {
+        if let Some(known) = self.known.borrow().get(&key) {
+            return known.clone();
+        }
+        if self.depth.get() >= super::MAX_DEPTH {
+            return T::default();
+        }
+        self.depth.update(|depth| depth + 1);
+        let found = find();
+        self.depth.update(|depth| depth - 1);
+        self.known.borrow_mut().insert(key, found.clone());
+        found
+    }
+}
+
+pub(super) struct Index<'a> {
+    code: &'a Code,
+    files: Vec<usize>,
+    /// The file and byte of each name that follows `fn` or `struct`.
+    declarations: HashMap<&'a str, Vec<(usize, usize)>>,
+    mentions: HashMap<(&'a str, &'a str), Rc<[(usize, usize)]>>,
+    /// By a function's file and name token: its calls, and whether each can be of no other function.
+    pub callers: HashMap<(usize, usize), Rc<[(Call, bool)]>>,
+    pub callees: Memo<Vec<Declared<'a>>>,
+    pub types: Memo<Option<&'a str>>,
+    pub conditions: Memo<bool>,
+    /// By a file and a token, and the name that is meant there.
+    pub bindings: HashMap<(usize, usize, &'a str), Option<Rc<Binding<'a>>>>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(code: &'a Code, files: Vec<usize>) -> Self {
+        let mut declarations: HashMap<&str, Vec<(usize, usize)>> = HashMap::default();
+        let finders = ["fn ", "struct "].map(memmem::Finder::new);
+        for (&file, finder) in
+            files.iter().flat_map(|file| finders.iter().map(move |finder| (file, finder)))
+        {
+            let text = &code.files[file].source.text;
+            for start in
+                finder.find_iter(text.as_bytes()).map(|start| start + finder.needle().len())
+            {
+                declarations.entry(leading_name(&text[start..])).or_default().push((file, start));
+            }
+        }
+        Self {
+            code,
+            files,
+            declarations,
+            mentions: HashMap::default(),
+            callers: HashMap::default(),
+            callees: Memo::default(),
+            types: Memo::default(),
+            conditions: Memo::default(),
+            bindings: HashMap::default(),
+        }
+    }
+
+    /// The functions or structs of this name, in files that also have the text `beside`.
+    pub fn items(&self, kind: ItemKind, name: &str, beside: &str) -> Vec<Declared<'a>> {
+        let places = self.declarations.get(name).into_iter().flatten();
+        let item = |&(file, offset): &(usize, usize)| {
+            let rust = &self.code.files[file];
+            memmem::find(rust.source.text.as_bytes(), beside.as_bytes())?;
+            let at = rust.syntax().token_at(offset);
+            let item = rust.syntax().items_around(at).next()?;
+            (item.kind == kind && item.name == at).then_some((file, item))
+        };
+        places.filter_map(item).collect()
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.declarations.contains_key(name)
+    }
+
+    pub fn is_struct(&self, name: &str) -> bool {
+        let is_struct = |&(file, offset): &(usize, usize)| {
+            self.code.files[file].source.text[..offset].ends_with("struct ")
+        };
+        self.declarations.get(name).is_some_and(|places| places.iter().any(is_struct))
+    }
+
+    /// The file and token of each use of the identifier `name`, in files that also have the text `beside`.
+    pub fn mentions(&mut self, name: &'a str, beside: &'a str) -> Rc<[(usize, usize)]> {
+        let (code, files) = (self.code, &self.files);
+        let search = || {
+            let finders = [name, beside].map(memmem::Finder::new);
+            let has_both = |&&file: &&usize| {
+                finders.iter().all(|it| it.find(code.files[file].source.text.as_bytes()).is_some())
+            };
+            let in_file = |&file: &usize| {
+                let syntax = code.files[file].syntax();
+                syntax.mentions(name, syntax.all()).map(move |at| (file, at))
+            };
+            files.iter().filter(has_both).flat_map(in_file).collect()
+        };
+        self.mentions.entry((name, beside)).or_insert_with(search).clone()
+    }
+}

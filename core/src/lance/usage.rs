@@ -1,0 +1,372 @@
+//! A text that Lance is given, and how it is judged on the tables that it may be for.
+
+use super::batch::Batch;
+use super::filter::{self, Quotes};
+use super::names::{Case, Names, Search};
+use super::{query, tables};
+use crate::analyze::{Access, Analysis, Object, Problem, Reference};
+use crate::files;
+use crate::model::{Schema, Table, Type, Uncertain};
+use crate::rules::Rule;
+use crate::sql::HOLE;
+use crate::text::Text;
+
+/// The language of a text.
+#[derive(Debug, Clone)]
+pub(super) enum Kind {
+    /// The name or URI of a table that is opened.
+    Table,
+    Filter,
+    /// A filter of a merge, on `source` and `target`.
+    Matched,
+    /// With the column that it is assigned to.
+    Expression(Option<String>),
+    /// A column, or a path into one.
+    Column,
+    /// A column of a batch.
+    Lookup,
+    Vector,
+    /// A vector search that names no column. The text is the method's name.
+    Search,
+    Batch(Batch),
+    /// `Dataset::sql`, with what it calls the table.
+    Sql(String),
+    /// DataFusion's SQL, with each registered name and its table.
+    Session(Vec<(String, Option<String>)>),
+}
+
+/// A table that a text may be for.
+#[derive(Debug, Clone)]
+pub(super) struct Tie {
+    pub table: Option<String>,
+    /// Whether the text is certainly used on it, whichever other tables it is used on too.
+    pub is_firm: bool,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Usage {
+    pub(super) kind: Kind,
+    /// Empty for rows that may not be Lance's at all.
+    pub(super) ties: Vec<Tie>,
+    pub(super) access: Access,
+    pub(super) quotes: Quotes,
+    pub(super) search: Search,
+    /// Whether only the names in the text are certain.
+    pub(super) is_guess: bool,
+    /// Whether the code has its own answer to a missing column.
+    pub(super) is_optional: bool,
+    /// Whether it is in a test that may make a table of its own.
+    pub(super) is_on_fixture: bool,
+    /// Whether the code opens tables that it does not create.
+    pub(super) has_strangers: bool,
+    /// Columns that the code around it asks for before it uses them.
+    pub(super) probed: Vec<String>,
+}
+
+/// Whether a table is known from the code that creates it, and not from a declaration.
+pub(super) fn is_inferred(table: &Table) -> bool {
+    table.origin.location.as_ref().is_some_and(|place| files::has_extension(&place.file, "rs"))
+}
+
+/// The tables of a schema that a name may mean.
+pub(super) fn tables_named<'a>(schema: &'a Schema, name: &str) -> Vec<&'a Table> {
+    let all = || schema.tables.values().map(|table| &**table);
+    let same = all().find(|table| {
+        table.name == name
+            || (name.contains('{') && tables::pattern(&table.name) == tables::pattern(name))
+    });
+    same.map_or_else(
+        || all().filter(|table| tables::may_be(name, &table.name)).collect(),
+        |table| vec![table],
+    )
+}
+
+impl Usage {
+    /// The tables that it may be on, each with whether it certainly is.
+    pub(super) fn candidates<'a>(&self, schema: &'a Schema) -> Vec<(&'a Table, bool)> {
+        let all = || schema.tables.values().map(|table| (&**table, false));
+        let mut found: Vec<(&Table, bool)> =
+            if self.ties.is_empty() { all().collect() } else { Vec::new() };
+        for tie in &self.ties {
+            match &tie.table {
+                Some(name) => {
+                    let tables = tables_named(schema, name);
+                    found.extend(
+                        tables.iter().map(|&table| (table, tie.is_firm && tables.len() == 1)),
+                    );
+                }
+                None => found.extend(all()),
+            }
+        }
+        found.sort_by_key(|&(table, is_firm)| (&table.name, !is_firm));
+        found.dedup_by_key(|(table, _)| &table.name);
+        found
+    }
+
+    pub(super) fn has_unknown_table(&self) -> bool {
+        !matches!(self.kind, Kind::Session(_))
+            && (self.ties.is_empty() || self.ties.iter().any(|tie| tie.table.is_none()))
+    }
+
+    /// What is certain of `text` on `schema`.
+    pub(crate) fn analyze(&self, schema: &Schema, text: &Text) -> Analysis {
+        let mut analysis = match &self.kind {
+            Kind::Table => self.opened(schema, text.as_str()),
+            Kind::Session(registered) => session(schema, registered, text.as_str()),
+            _ => self.on_candidates(schema, text.as_str()),
+        };
+        let is_expected = |problem: &Problem| {
+            let column = problem.object.as_ref().and_then(|object| object.column.as_ref());
+            problem.rule == Rule::UnknownColumn
+                && (self.is_optional || column.is_some_and(|it| self.probed.contains(it)))
+        };
+        let is_certain = |problem: &Problem| {
+            !self.is_guess
+                || matches!(
+                    problem.rule,
+                    Rule::UnknownColumn | Rule::QuotedColumn | Rule::FilterPlaceholder
+                )
+        };
+        if analysis.problems.iter().any(|problem| !is_certain(problem)) {
+            analysis.gap.get_or_insert_with(|| "it is put together under conditions".to_owned());
+        }
+        analysis.problems.retain(|problem| is_certain(problem) && !is_expected(problem));
+        analysis
+    }
+
+    /// As [`Self::analyze`] on another schema. Where the table is not certain, a column that one of
+    /// the possible tables has lost is still worth a warning.
+    pub(crate) fn against(&self, schema: &Schema, text: &Text, before: &Analysis) -> Analysis {
+        let mut analysis = self.analyze(schema, text);
+        let was_used = |problem: &Problem| {
+            before.references.iter().any(|used| Some(&used.object) == problem.object.as_ref())
+        };
+        for (table, _) in self.candidates(schema).into_iter().filter(|_| !self.is_optional) {
+            for problem in
+                self.on_table(schema, table, text.as_str()).problems.into_iter().filter(was_used)
+            {
+                let is_probed = problem
+                    .object
+                    .iter()
+                    .flat_map(|it| &it.column)
+                    .any(|it| self.probed.contains(it));
+                if !is_probed && analysis.problems.iter().all(|other| other.span != problem.span) {
+                    analysis.problems.push(Problem { tolerated: true, ..problem });
+                }
+            }
+        }
+        analysis
+    }
+
+    fn on_candidates(&self, schema: &Schema, text: &str) -> Analysis {
+        let results: Vec<(Analysis, bool)> = self
+            .candidates(schema)
+            .into_iter()
+            .map(|(table, is_firm)| (self.on_table(schema, table, text), is_firm))
+            .collect();
+        let fewest = results.iter().map(|(analysis, _)| analysis.problems.len()).min();
+        let is_everywhere = |problem: &Problem| {
+            results.iter().all(|(other, _)| other.problems.iter().any(|it| it.span == problem.span))
+        };
+        let is_missing = |tie: &Tie| {
+            tie.table.as_ref().is_some_and(|name| tables_named(schema, name).is_empty())
+        };
+        let may_be_elsewhere = self.ties.is_empty()
+            || self.ties.iter().any(is_missing)
+            || (self.has_unknown_table()
+                && self.has_strangers
+                && schema.tables.values().any(|it| is_inferred(it)));
+        let mut merged = Analysis::default();
+        for (analysis, is_firm) in
+            results.iter().filter(|(it, is_firm)| *is_firm || Some(it.problems.len()) == fewest)
+        {
+            merged.references.extend(analysis.references.iter().cloned());
+            merged.gap = merged.gap.take().or_else(|| analysis.gap.clone());
+            merged.columns = analysis.columns.clone().filter(|_| results.len() == 1);
+            for problem in
+                analysis.problems.iter().filter(|problem| *is_firm || is_everywhere(problem))
+            {
+                let is_repeat = merged.problems.iter().any(|it| {
+                    it.span == problem.span
+                        && (!is_firm && results.len() > 1 || it.message == problem.message)
+                });
+                if !is_repeat {
+                    let problem = if *is_firm || results.len() == 1 {
+                        problem.clone()
+                    } else {
+                        for_any(problem, &results)
+                    };
+                    merged.problems.push(Problem {
+                        tolerated: problem.tolerated || (may_be_elsewhere && !is_firm),
+                        ..problem
+                    });
+                }
+            }
+        }
+        if self.has_unknown_table() && (results.len() > 1 || may_be_elsewhere) {
+            merged.gap = Some("its table is only known at run time".to_owned());
+        }
+        merged
+    }
+
+    fn on_table(&self, schema: &Schema, table: &Table, text: &str) -> Analysis {
+        let mut names =
+            Names { search: self.search, access: self.access, ..Names::new(schema, table) };
+        match &self.kind {
+            Kind::Filter => return filter::filter(names, self.quotes, text).analysis,
+            Kind::Matched => {
+                return filter::filter(names, self.quotes, &unqualified(text)).analysis;
+            }
+            Kind::Expression(target) => {
+                let target = target.as_ref().and_then(|name| names.find(name, Case::Exact));
+                return filter::expression(names, target, text).analysis;
+            }
+            Kind::Sql(name) if name.contains(HOLE) => {
+                return query::check(schema, &[], vec![doubt("*")], text);
+            }
+            Kind::Sql(name) => return query::check(schema, &[(name, table)], Vec::new(), text),
+            Kind::Column | Kind::Lookup => drop(names.path(text)),
+            Kind::Vector => vector(&mut names, text),
+            Kind::Search => search(&mut names, text),
+            Kind::Batch(batch) => batch.check(&mut names, text),
+            Kind::Table | Kind::Session(_) => {}
+        }
+        names.finish()
+    }
+
+    fn opened(&self, schema: &Schema, text: &str) -> Analysis {
+        let mut analysis = Analysis::default();
+        let Some(name) = self.ties.first().and_then(|tie| tie.table.as_deref()) else {
+            return analysis;
+        };
+        let span = text.rfind(name).map_or(0..text.len(), |start| start..start + name.len());
+        let tables = tables_named(schema, name);
+        let refer = |table: &&Table| {
+            let object = Object { table: table.name.clone(), column: None };
+            Reference { object, access: Access::Read, span: span.clone(), implicit: false }
+        };
+        analysis.references.extend(tables.iter().map(refer));
+        if name.contains('{') {
+            analysis.gap = Some("part of it is built at run time".to_owned());
+        } else if let Some(reason) = schema.doubt_about_table(name).filter(|_| tables.is_empty()) {
+            analysis.gap = Some(reason.to_owned());
+        } else if tables.is_empty() {
+            let mut problem = super::names::missing_table(schema, name, span);
+            // Another program may create it, unless a declaration lists the tables.
+            problem.tolerated =
+                problem.cause.is_none() && schema.tables.values().any(|table| is_inferred(table));
+            if problem.tolerated {
+                problem.message = format!("no code in the workspace creates a table `{name}`");
+            }
+            analysis.problems.push(problem);
+        }
+        analysis
+    }
+}
+
+/// A problem that every possible table has, worded for them all.
+fn for_any(problem: &Problem, results: &[(Analysis, bool)]) -> Problem {
+    let all = || {
+        results
+            .iter()
+            .flat_map(|(analysis, _)| &analysis.problems)
+            .filter(|it| it.span == problem.span)
+    };
+    let column = problem.object.as_ref().and_then(|object| object.column.as_ref());
+    match (all().find(|it| it.cause.is_some()), column) {
+        (Some(caused), _) => caused.clone(),
+        (None, Some(column)) if all().all(|it| it.rule == Rule::UnknownColumn) => Problem {
+            message: format!("no table that this may be on has a column `{column}`"),
+            object: None,
+            help: all().find_map(|it| it.help.clone()),
+            ..problem.clone()
+        },
+        _ => Problem { tolerated: all().any(|it| it.tolerated), ..problem.clone() },
+    }
+}
+
+fn doubt(pattern: &str) -> Uncertain {
+    Uncertain {
+        pattern: pattern.replace(HOLE, "*"),
+        reason: "it is registered at run time".to_owned(),
+        location: None,
+    }
+}
+
+/// A session may have tables from files and other providers, so only its Lance tables are certain.
+fn session(schema: &Schema, registered: &[(String, Option<String>)], text: &str) -> Analysis {
+    let is_single = |name: &String, table: &Option<String>| {
+        registered.iter().all(|other| other.0 != *name || other.1 == *table)
+    };
+    let known = registered.iter().filter(|(name, table)| is_single(name, table));
+    let known: Vec<_> =
+        known.filter_map(|(name, table)| Some((&**name, schema.table(table.as_ref()?)?))).collect();
+    query::check(schema, &known, vec![doubt("*")], text)
+}
+
+/// A merge's filter with blanks for `source.` and `target.`, so that every span stays as it is.
+fn unqualified(text: &str) -> String {
+    ["source.", "target."]
+        .iter()
+        .fold(text.to_owned(), |text, side| text.replace(side, &" ".repeat(side.len())))
+}
+
+/// Whether a search can run on it: a vector, or a list of them. The width of a plain list is only
+/// checked on the rows.
+fn may_be_vector(ty: &Type) -> bool {
+    match ty {
+        Type::List(item) | Type::LargeList(item) => {
+            matches!(**item, Type::Vector { .. } | Type::Unknown)
+        }
+        other => matches!(other, Type::Vector { .. } | Type::Unknown),
+    }
+}
+
+fn vector(names: &mut Names<'_>, text: &str) {
+    if let Some(ty) = names.path(text).filter(|ty| !may_be_vector(ty)) {
+        let (message, object) =
+            (format!("`{text}` is {ty}, and not a vector"), Some(names.object(text)));
+        let other =
+            names.table.columns.iter().find(|column| matches!(column.ty, Type::Vector { .. }));
+        let problem = names.report(Rule::NotAVector, 0..text.len(), message);
+        (problem.object, problem.help) =
+            (object, other.map(|column| format!("`{}` is a vector", column.name)));
+    }
+}
+
+fn search(names: &mut Names<'_>, text: &str) {
+    fn holds_vector(ty: &Type) -> bool {
+        may_be_vector(ty)
+            || matches!(ty, Type::Struct(fields) if fields.iter().any(|field| holds_vector(&field.ty)))
+    }
+    let table = names.table;
+    match table.columns.iter().filter(|column| holds_vector(&column.ty)).collect::<Vec<_>>()[..] {
+        [] if table.uncertain.is_empty() => {
+            let lost = names
+                .schema
+                .history
+                .iter()
+                .rev()
+                .find(|it| it.table == table.name && it.column.is_some());
+            let problem = names.report(
+                Rule::NotAVector,
+                0..text.len(),
+                format!("table `{}` has no vector column to search", table.name),
+            );
+            problem.object = Some(Object {
+                table: table.name.clone(),
+                column: lost.and_then(|it| it.column.clone()),
+            });
+        }
+        [only] => {
+            let object = names.object(&only.name);
+            names.analysis.references.push(Reference {
+                object,
+                access: Access::Read,
+                span: 0..text.len(),
+                implicit: true,
+            });
+        }
+        _ => {}
+    }
+}
