@@ -6,6 +6,7 @@ mod drift;
 mod fix;
 mod formats;
 mod hook;
+mod lance;
 mod layers;
 mod projects;
 mod rows;
