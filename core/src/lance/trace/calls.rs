@@ -75,6 +75,10 @@ impl<'a> Tracer<'a> {
             (_, Some("Self")) => implementation(syntax, at).map(|item| syntax.text(item.name)),
             _ => qualifier.filter(is_type),
         };
+        // `Arc::new` is none of the project's many functions of that name.
+        if owner.is_some_and(|owner| !self.index.has(owner)) {
+            return Vec::new();
+        }
         let is_free = call.receiver.is_none() && owner.is_none() && !is_generic;
         let mut found = self.index.items(ItemKind::Function, name, owner.unwrap_or(""));
         found.retain(|&(other, function)| {
@@ -174,7 +178,8 @@ impl<'a> Tracer<'a> {
             if is_generic {
                 self.way.implementor = self.owner_of((place.file, function));
             }
-            self.way.is_doubtful |= !(*is_certain || is_generic) || self.is_conditional(call);
+            self.way.is_doubtful |= !(*is_certain || is_generic);
+            self.way.is_guarded = self.is_conditional(call);
             self.way.calls.push((file, at));
         }
         argument(call, Frame::Chosen(distance + 1))

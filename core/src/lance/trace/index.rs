@@ -40,7 +40,7 @@ impl<T: Clone + Default> Memo<T> {
 pub(super) struct Index<'a> {
     code: &'a Code,
     files: Vec<usize>,
-    /// The file and byte of each name that follows `fn` or `struct`.
+    /// The file and byte of each name that follows `fn`, `struct` or `enum`.
     declarations: HashMap<&'a str, Vec<(usize, usize)>>,
     mentions: HashMap<(&'a str, &'a str), Rc<[(usize, usize)]>>,
     /// By a function's file and name token: its calls, and whether each can be of no other function.
@@ -55,7 +55,7 @@ pub(super) struct Index<'a> {
 impl<'a> Index<'a> {
     pub fn new(code: &'a Code, files: Vec<usize>) -> Self {
         let mut declarations: HashMap<&str, Vec<(usize, usize)>> = HashMap::default();
-        let finders = ["fn ", "struct "].map(memmem::Finder::new);
+        let finders = ["fn ", "struct ", "enum "].map(memmem::Finder::new);
         for (&file, finder) in
             files.iter().flat_map(|file| finders.iter().map(move |finder| (file, finder)))
         {

@@ -90,12 +90,17 @@ struct Choice {
 pub(super) struct Way<'a> {
     /// Whether a call on the way may not happen, or may be of another function.
     pub is_doubtful: bool,
+    /// Whether the outermost call so far is conditional. That only casts doubt once there is a choice
+    /// further out, which the condition may go by.
+    is_guarded: bool,
     /// Whether the use is test code, which alone sees callers that are.
     is_test: bool,
     /// The type that generic parameters stand for.
     implementor: Option<&'a str>,
     /// The file and token of the use, and of each call that was chosen to lead to it.
     calls: Vec<(usize, usize)>,
+    /// The choices that were met.
+    keys: Vec<(usize, usize)>,
     steps: usize,
 }
 
@@ -132,11 +137,11 @@ impl<'a> Tracer<'a> {
     /// Runs `trace` once for each way of choosing. Gives whether that was all of them.
     pub fn each_way(&mut self, call: &Call, mut trace: impl FnMut(&mut Self)) -> bool {
         let is_test = self.code.files[call.name.file].is_test_at(call.name.tokens.start);
-        let is_doubtful = self.is_conditional(call);
+        let is_guarded = self.is_conditional(call);
         self.choices.clear();
         for _ in 0..MAX_WAYS {
             let calls = vec![(call.name.file, call.name.tokens.start)];
-            self.way = Way { is_doubtful, is_test, calls, ..Way::default() };
+            self.way = Way { is_guarded, is_test, calls, ..Way::default() };
             trace(self);
             while self.choices.pop_if(|choice| choice.taken + 1 == choice.count).is_some() {}
             let Some(last) = self.choices.last_mut() else { return true };
@@ -147,6 +152,9 @@ impl<'a> Tracer<'a> {
 
     /// Which of `count` things, at least one, this way takes at `key`.
     fn choose(&mut self, key: (usize, usize), count: usize) -> usize {
+        let is_new = !self.way.keys.contains(&key);
+        self.way.is_doubtful |= is_new && self.way.is_guarded;
+        self.way.keys.extend(is_new.then_some(key));
         if let Some(choice) = self.choices.iter().find(|choice| choice.key == key) {
             return choice.taken.min(count - 1);
         }
