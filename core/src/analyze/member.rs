@@ -23,7 +23,8 @@ impl<'a> Analyzer<'a> {
         let (column, members) =
             parts.split_at_checked(length).filter(|(_, members)| !members.is_empty())?;
         let last = self.name(members[members.len() - 1]);
-        let Form::Column(stored) = self.column(column.iter().copied()).value.form else {
+        let owner = self.column(column.iter().copied());
+        let Form::Column(stored) = owner.value.form else {
             return Some(Field::new(last, Value::default()));
         };
         let (mut ty, mut path) = (&stored.column.ty, stored.column.name.clone());
@@ -50,6 +51,9 @@ impl<'a> Analyzer<'a> {
             }
             path = format!("{path}.{name}");
         }
-        Some(Field::new(last, Value::new(Ty::declared(self.schema, ty), None)))
+        Some(Field {
+            source: owner.source,
+            ..Field::new(last, Value::new(Ty::declared(self.schema, ty), None))
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! Lance and LanceDB code: filters, column names and Arrow schemas. It needs no Lance build.
 //!
 //! `filter`, `query` and `names` know the dialects and nothing of Rust, so a macro can use them.
-//! With feature `build`, `sites` finds the calls that `methods` lists, `trace` works out their
+//! With feature `build`, `scan` finds the calls that `methods` lists, `trace` works out their
 //! tables and arguments, `tables` makes a schema of those that create and change tables, and
 //! `usage` checks the others.
 
@@ -13,6 +13,8 @@ mod query;
 mod batch;
 #[cfg(feature = "build")]
 mod bind;
+#[cfg(feature = "build")]
+mod gather;
 #[cfg(feature = "build")]
 mod methods;
 #[cfg(feature = "build")]

@@ -29,7 +29,10 @@ pub(super) enum Case {
 pub(super) enum Search {
     #[default]
     Possible,
+    #[cfg_attr(not(feature = "build"), allow(dead_code))]
     Absent,
+    /// It is no scan at all, and lacks the system columns too, as the values of an update do.
+    Unscanned,
 }
 
 /// The names of one table, and what was found out about their uses.
@@ -70,7 +73,9 @@ impl<'a> Names<'a> {
             return Some((&column.name, &column.ty));
         }
         let is = |own: &&str| *own == name || (case == Case::Any && own.eq_ignore_ascii_case(name));
-        if let Some(system) = SYSTEM.into_iter().find(is) {
+        if let Some(system) =
+            SYSTEM.into_iter().find(is).filter(|_| self.search != Search::Unscanned)
+        {
             return Some((system, &Type::UInt64));
         }
         let score = SCORES.into_iter().position(|own| is(&own));

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
-use sqlparser::ast::{Function, FunctionArg, FunctionArgExpr, FunctionArguments};
+use sqlparser::ast::{Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments};
 
 use super::Slot;
 use super::expr::{Checker, Level};
@@ -59,12 +59,11 @@ impl<'a> Checker<'a, '_> {
             return Value::unknown(span);
         }
         let Some(signature) = FUNCTIONS.get(&*lower) else {
-            let help = match function.args {
-                FunctionArguments::None => {
-                    Some(format!("if that is a column, put it in backticks: `{name}`"))
-                }
-                _ => closest(&lower, FUNCTIONS.keys().copied()).map(crate::analyze::did_you_mean),
-            };
+            // Words such as `user` parse as calls, and DataFusion then tries them as columns.
+            if function.args == FunctionArguments::None {
+                return self.path(std::slice::from_ref(name), Level::Call);
+            }
+            let help = closest(&lower, FUNCTIONS.keys().copied()).map(crate::analyze::did_you_mean);
             let message = format!("a Lance filter has no function `{name}`");
             self.names.report(Rule::InvalidFilter, span.clone(), message).help = help;
             return Value::unknown(span);
@@ -79,6 +78,15 @@ impl<'a> Checker<'a, '_> {
             "timestamp" => Type::Timestamp { unit: TimeUnit::Nanosecond, zone: None },
             "date" => Type::Date32,
             "list" => Type::List(Box::default()),
+            "first" => first.cloned().unwrap_or_default(),
+            "common" => self.meet(&arguments.iter().collect::<Vec<_>>()),
+            "joined"
+                if arguments
+                    .iter()
+                    .all(|it| !matches!(Family::of(&it.ty), Family::Bytes | Family::Unknown)) =>
+            {
+                Type::String
+            }
             "item" => first.and_then(item_of).cloned().unwrap_or_default(),
             _ => Type::Unknown,
         };
@@ -86,6 +94,42 @@ impl<'a> Checker<'a, '_> {
             ty,
             span.start..arguments.last().map_or(span.end, |last| last.span.end.max(span.end)),
         )
+    }
+
+    /// Syntax that DataFusion plans as a call, and Lance's own planner refuses.
+    pub(super) fn within_call<'e>(&mut self, expr: &'e Expr) -> Value<'a, 'e> {
+        let (ty, parts): (Type, Vec<&Expr>) = match expr {
+            Expr::Trim { expr, trim_what, .. } => {
+                (Type::String, [expr].into_iter().chain(trim_what).map(Box::as_ref).collect())
+            }
+            Expr::Substring { expr, substring_from, substring_for, .. } => (
+                Type::String,
+                [expr]
+                    .into_iter()
+                    .chain(substring_from)
+                    .chain(substring_for)
+                    .map(Box::as_ref)
+                    .collect(),
+            ),
+            Expr::Extract { expr, .. } | Expr::Floor { expr, .. } | Expr::Ceil { expr, .. } => {
+                (Type::Float64, vec![expr])
+            }
+            Expr::Case { operand, conditions, else_result, .. } => {
+                let arms = conditions.iter().flat_map(|arm| [&arm.condition, &arm.result]);
+                (
+                    Type::Unknown,
+                    arms.chain(operand.as_deref()).chain(else_result.as_deref()).collect(),
+                )
+            }
+            Expr::Interval(_) => (Type::Unknown, Vec::new()),
+            _ => {
+                self.names.gap("it has syntax that is not analyzed");
+                (Type::Unknown, Vec::new())
+            }
+        };
+        let spans: Vec<Span> =
+            parts.into_iter().map(|part| self.value(part, Level::Call).span).collect();
+        Value::computed(ty, spans.into_iter().next().unwrap_or(0..self.text.len()))
     }
 
     fn arguments(

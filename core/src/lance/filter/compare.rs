@@ -76,7 +76,7 @@ impl<'a> Checker<'a, '_> {
     pub(super) fn in_list(&mut self, expr: &Expr, list: &[Expr], level: Level) -> Span {
         let value = self.value(expr, level.below());
         let is_strict = level == Level::Top && matches!(value.form, Form::Column(_));
-        let mut span = value.span.clone();
+        let (mut span, mut loose) = (value.span.clone(), Vec::new());
         for (index, expr) in list.iter().enumerate() {
             let item = self.value(expr, level.below());
             let slot = if list.len() == 1 { Slot::List } else { Slot::Value };
@@ -84,11 +84,12 @@ impl<'a> Checker<'a, '_> {
             if index == 0 && item.column().is_none() {
                 self.subject(&value);
             }
-            if !(is_strict && self.fit(&value, expr)) {
-                self.compare(&value, &item);
-            }
             span = value.through(&item);
+            if !(is_strict && self.fit(&value, expr)) {
+                loose.push(item);
+            }
         }
+        self.meet(&[&value].into_iter().chain(&loose).collect::<Vec<_>>());
         span
     }
 
@@ -99,11 +100,15 @@ impl<'a> Checker<'a, '_> {
             let bound = self.value(expr, level.below());
             self.fill(&bound, || Slot::Value(value.ty.clone().into_owned()));
             self.fill(&value, || Slot::Value(bound.ty.clone().into_owned()));
-            if !(is_strict && self.fit(&value, expr)) {
-                self.compare(&value, &bound);
-            }
-            bound
+            let is_converted = is_strict && self.fit(&value, expr);
+            (bound, is_converted)
         });
+        let loose = [&low, &high]
+            .into_iter()
+            .filter(|(_, is_converted)| !is_converted)
+            .map(|(bound, _)| bound);
+        self.meet(&[&value].into_iter().chain(loose).collect::<Vec<_>>());
+        let (low, high) = (low.0, high.0);
         if low.column().is_none() {
             self.subject(&value);
         }
@@ -134,6 +139,18 @@ impl<'a> Checker<'a, '_> {
                 (&value, families[0])
             };
             self.mismatch(&[side], format!("LIKE matches text, and this is {}", family.noun()));
+        }
+        if let Form::Literal(Literal::Bytes(digits)) = pattern.form
+            && families[0] == Family::Text
+        {
+            let byte = |pair: &[u8]| u8::from_str_radix(std::str::from_utf8(pair).ok()?, 16).ok();
+            let bytes: Option<Vec<u8>> = digits.as_bytes().rchunks(2).rev().map(byte).collect();
+            if bytes.is_some_and(|bytes| String::from_utf8(bytes).is_err()) {
+                self.mismatch(
+                    &[&pattern],
+                    "LIKE matches text, and these bytes are none".to_owned(),
+                );
+            }
         }
         if let Some((Literal::Text(escape), span)) = escape.and_then(Literal::of)
             && escape.chars().count() != 1
@@ -224,7 +241,31 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    pub(super) fn compare(&mut self, a: &Value<'a, '_>, b: &Value<'a, '_>) {
+    /// Checks values that DataFusion brings to one type, one after another, and gives that type.
+    pub(super) fn meet(&mut self, values: &[&Value<'a, '_>]) -> Type {
+        let Some((&(mut widest), rest)) = values.split_first() else { return Type::Unknown };
+        // Text gives way to every other type, and each of those to the ones after it.
+        let rank =
+            |value: &Value<'_, '_>| Some(Family::of(&value.ty)).filter(|it| *it != Family::Text);
+        let before = self.names.analysis.problems.len();
+        for &value in rest {
+            self.compare(widest, value);
+            if rank(value) > rank(widest) {
+                widest = value;
+            }
+        }
+        if self.names.analysis.problems.len() > before
+            || values.iter().any(|it| *it.ty == Type::Unknown)
+        {
+            return Type::Unknown;
+        }
+        for value in values.iter().filter(|value| value.text().is_some()) {
+            self.compare(widest, value);
+        }
+        widest.ty.clone().into_owned()
+    }
+
+    fn compare(&mut self, a: &Value<'a, '_>, b: &Value<'a, '_>) {
         let parses = |text: &Value<'_, '_>, other: &Value<'_, '_>| {
             // The exact type of a computed number is not followed.
             let is_loose = other.form == Form::Computed && Family::of(&other.ty).is_number();
@@ -249,7 +290,11 @@ impl<'a> Checker<'a, '_> {
             (BinaryOperator::StringConcat, _, Bytes | Struct) => None,
             (BinaryOperator::StringConcat, ..) => (x == Text || y == Text).then_some(Type::String),
             (_, Integer, Integer) => Some(Type::Int64),
-            (BinaryOperator::PGBitwiseShiftLeft | BinaryOperator::PGBitwiseShiftRight, ..) => None,
+            (BinaryOperator::PGBitwiseShiftLeft | BinaryOperator::PGBitwiseShiftRight, ..) => {
+                (x.is_number() && y.is_number()).then_some(Type::Unknown)
+            }
+            (_, Integer, Date) => Some(Type::Date32),
+            (_, Integer, Timestamp) => None,
             _ if x.is_number() && y.is_number() => Some(Type::Float64),
             (_, low, high) => (high.is_temporal() && (low.is_temporal() || low == Integer))
                 .then_some(Type::Unknown),
@@ -313,7 +358,7 @@ impl<'a> Checker<'a, '_> {
         problem
     }
 
-    fn describe(&self, value: &Value<'_, '_>) -> String {
+    pub(super) fn describe(&self, value: &Value<'_, '_>) -> String {
         match (value.form, self.text.get(value.span.clone())) {
             (Form::Column(_) | Form::Member(_), Some(text)) => {
                 format!("`{}` ({})", text.trim_matches('`'), value.ty)

@@ -44,7 +44,15 @@ impl<'a> Checker<'a, '_> {
     pub fn condition<'e>(&mut self, expr: &'e Expr, level: Level) -> Value<'a, 'e> {
         let value = self.value(expr, level);
         let family = Family::of(&value.ty);
-        if !matches!(family, Family::Bool | Family::Unknown) {
+        // Lance asks whether a match, which is a list, is there.
+        let is_match = self
+            .text
+            .get(value.span.start..)
+            .and_then(|rest| rest.get(..12))
+            .is_some_and(|name| name.eq_ignore_ascii_case("regexp_match"));
+        if !matches!(family, Family::Bool | Family::Unknown)
+            && !(is_match && family == Family::List)
+        {
             self.mismatch(
                 &[&value],
                 format!("expected a condition, and this is {}", family.noun()),
@@ -110,7 +118,8 @@ impl<'a> Checker<'a, '_> {
                 let value = self.value(expr, level.below());
                 self.cast(&value, data_type, kind, level)
             }
-            other => self.unplanned(other, level),
+            other if level == Level::Call => self.within_call(other),
+            other => self.unplanned(other),
         }
     }
 
@@ -134,7 +143,7 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn unplanned<'e>(&mut self, expr: &Expr, level: Level) -> Value<'a, 'e> {
+    fn unplanned<'e>(&mut self, expr: &Expr) -> Value<'a, 'e> {
         let (what, help) = match expr {
             Expr::Case { .. } => ("CASE", Some("write it with AND and OR")),
             Expr::Interval(_) => {
@@ -157,12 +166,9 @@ impl<'a> Checker<'a, '_> {
         };
         let span = Some(bytes_of(expr.span())).filter(|span| !span.is_empty());
         let span = span.unwrap_or(0..self.text.len());
-        self.refuse(what, span.clone(), level);
-        if let Some(problem) =
-            self.names.analysis.problems.last_mut().filter(|_| level != Level::Call)
-        {
-            problem.help = help.map(str::to_owned);
-        }
+        let message = format!("Lance does not take {what} here");
+        self.names.report(Rule::InvalidFilter, span.clone(), message).help =
+            help.map(str::to_owned);
         Value::unknown(span)
     }
 
@@ -207,12 +213,13 @@ impl<'a> Checker<'a, '_> {
         let value = self.value(expr, level.below());
         self.fill(&value, || Slot::Value(Type::Unknown));
         let family = Family::of(&value.ty);
-        if family.is_number()
+        let is_unsigned = value.ty.integer_range().is_some_and(|range| *range.start() == 0);
+        if (family.is_number() && !is_unsigned)
             || matches!(family, Family::Unknown | Family::Timestamp | Family::Duration)
         {
             return Value { form: Form::Computed, ..value };
         }
-        self.mismatch(&[&value], format!("{} cannot be negated", family.noun()));
+        self.mismatch(&[&value], format!("{} cannot be negated", self.describe(&value)));
         Value::unknown(value.span)
     }
 

@@ -43,6 +43,18 @@ impl Dialect for Grammar {
         left: &Expr,
         level: u8,
     ) -> Option<Result<Expr, ParserError>> {
+        // The sqlparser of Lance 14 gives this operator all that follows, AND and OR included.
+        let (is, not, distinct, from) =
+            (Keyword::IS, Keyword::NOT, Keyword::DISTINCT, Keyword::FROM);
+        if parser.parse_keywords(&[is, distinct, from])
+            || parser.parse_keywords(&[is, not, distinct, from])
+        {
+            return Some(
+                parser
+                    .parse_expr()
+                    .map(|right| Expr::IsDistinctFrom(Box::new(left.clone()), Box::new(right))),
+            );
+        }
         let is_chain = parser.peek_keyword(Keyword::AND) || parser.peek_keyword(Keyword::OR);
         is_chain.then(|| balanced_chain(parser, left, level))
     }

@@ -82,7 +82,14 @@ pub(super) fn filter(names: Names<'_>, quotes: Quotes, text: &str) -> Checked {
 }
 
 /// Checks the expression of an update, a projection or a new column.
-pub(super) fn expression<'a>(names: Names<'a>, target: Option<&'a Column>, text: &str) -> Checked {
+pub(super) fn expression<'a>(
+    mut names: Names<'a>,
+    target: Option<&'a Column>,
+    text: &str,
+) -> Checked {
+    if target.is_some() {
+        names.search = super::names::Search::Unscanned;
+    }
     // A column's name is taken as it stands, whatever characters it has.
     let is_name = names.find(text, super::names::Case::Any).is_some();
     let parsed = if is_name {

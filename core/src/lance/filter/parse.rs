@@ -8,7 +8,7 @@ use super::grammar::{Grammar, tokenize};
 use super::{Quotes, repair};
 use crate::rules::Rule;
 use crate::source::Span;
-use crate::sql::tokens::{bytes_of, invented, span_of, string_of};
+use crate::sql::tokens::{Tokens, bytes_of, invented, span_of, string_of};
 use crate::sql::{self, HOLE};
 
 /// The part of Lance's `SELECT` that the text becomes.
@@ -50,13 +50,17 @@ pub(super) fn parse(text: &str, clause: Clause, quotes: Quotes) -> Parsed {
         return parsed;
     }
     match tokenize(text, quotes) {
-        Ok(tokens) => {
+        Ok(mut tokens) => {
             let is_quoted = |token: &&TokenWithSpan| match &token.token {
                 Token::Word(word) => word.quote_style.is_some(),
                 other => string_of(other).is_some() || matches!(other, Token::HexStringLiteral(_)),
             };
             parsed.quoted = tokens.iter().filter(is_quoted).map(|it| bytes_of(it.span)).collect();
-            let read = sql::with_stack(tokens, |tokens| {
+            // Nothing after a bracket that closes none is read, and the limits expect no such bracket.
+            let mut rest = tokens.split_off(tokens.seek(0, |_| false));
+            rest.truncate(1);
+            let read = sql::with_stack(tokens, |mut tokens| {
+                tokens.append(&mut rest);
                 parsed.read(text, clause, tokens);
                 Ok(())
             });

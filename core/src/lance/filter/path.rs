@@ -10,6 +10,7 @@ use super::types::{Family, item_of};
 use super::value::{Form, Value};
 use crate::lance::names::Case;
 use crate::model::Type;
+use crate::rules::Rule;
 use crate::source::Span;
 use crate::sql::HOLE;
 use crate::sql::tokens::bytes_of;
@@ -50,7 +51,18 @@ impl<'a> Checker<'a, '_> {
         level: Level,
     ) -> Value<'a, 'e> {
         let mut value = self.value(root, level.below());
+        let mut is_name = matches!(root, Expr::Identifier(_) | Expr::CompoundIdentifier(_));
         for step in chain {
+            is_name &= matches!(step, AccessExpr::Dot(_));
+            if let AccessExpr::Dot(Expr::Identifier(name)) = step
+                && level == Level::Call
+                && !is_name
+            {
+                let message =
+                    "inside a function call, Lance takes no dot after an index".to_owned();
+                self.names.report(Rule::InvalidFilter, bytes_of(name.span), message).help =
+                    Some(format!("write `['{}']`", name.value));
+            }
             value = match step {
                 AccessExpr::Dot(Expr::Identifier(name)) => {
                     self.member(&value, &name.value, bytes_of(name.span))
@@ -64,7 +76,7 @@ impl<'a> Checker<'a, '_> {
                 }
                 _ => {
                     self.refuse("a slice", value.span.clone(), level);
-                    Value::unknown(value.span)
+                    Value { form: Form::Computed, ..value }
                 }
             };
         }

@@ -95,8 +95,8 @@ pub(super) fn fits(literal: Literal<'_>, ty: &Type) -> bool {
         (Literal::Integer(_), Family::Time) => {
             matches!(ty, Type::Time(TimeUnit::Second | TimeUnit::Millisecond))
         }
-        (Literal::Bytes(length), Family::Bytes) => {
-            !matches!(*ty, Type::FixedBinary(own) if own as usize != length)
+        (Literal::Bytes(digits), Family::Bytes) => {
+            !matches!(*ty, Type::FixedBinary(own) if !digits.contains(HOLE) && own as usize != digits.len().div_ceil(2))
         }
         (Literal::Integer(_) | Literal::Float(_), Family::Float)
         | (Literal::Text(_) | Literal::Quoted(_), Family::Text)
@@ -140,6 +140,7 @@ pub(in crate::lance) fn castable(from: &Type, to: &Type) -> bool {
         (Bytes, to) => to == Bytes,
         (from, Bytes) => from == Integer,
         (Bool, other) | (other, Bool) => matches!(other, Bool | Integer | Float),
+        (Date, Integer) => matches!(to, Type::Int32 | Type::Int64),
         (Date, Float | Decimal) | (Float | Decimal, Date) => false,
         _ => true,
     }

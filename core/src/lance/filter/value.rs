@@ -37,8 +37,8 @@ pub(super) enum Literal<'e> {
     Text(&'e str),
     /// Text in double quotes.
     Quoted(&'e str),
-    /// With its length.
-    Bytes(usize),
+    /// With its hexadecimal digits.
+    Bytes(&'e str),
     List,
 }
 
@@ -95,7 +95,7 @@ impl<'e> Literal<'e> {
             _ if is_negative => return None,
             ast::Value::SingleQuotedString(text) => Self::Text(text),
             ast::Value::DoubleQuotedString(text) => Self::Quoted(text),
-            ast::Value::HexStringLiteral(digits) => Self::Bytes(digits.len().div_ceil(2)),
+            ast::Value::HexStringLiteral(digits) => Self::Bytes(digits),
             ast::Value::Boolean(_) => Self::Bool,
             ast::Value::Null => Self::Null,
             _ => return None,
