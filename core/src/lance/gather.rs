@@ -37,7 +37,11 @@ pub(super) struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(code: &'a Code, lancedb_quotes: Quotes, sightings: &[(usize, usize, Sighting)]) -> Self {
+    pub fn new(
+        code: &'a Code,
+        lancedb_quotes: Quotes,
+        sightings: &[(usize, usize, Sighting)],
+    ) -> Self {
         let (mut sessions, mut fixtures): (HashMap<_, Vec<_>>, _) =
             (HashMap::default(), HashSet::default());
         let (mut created, mut opened) = (Vec::new(), Vec::new());

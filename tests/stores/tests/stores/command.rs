@@ -171,3 +171,20 @@ async fn ctrl_c_leaves_a_state_that_apply_finishes() {
     assert_eq!(markers.find(&sandbox).await, Sightings::default());
     assert_eq!(column(&sandbox.table("people").await, "id").await.len(), 150);
 }
+
+#[tokio::test]
+async fn a_drop_is_refused_while_a_filter_names_the_column() {
+    let sandbox = Sandbox::new().await;
+    let mut terminal = Terminal::configured(&sandbox);
+    terminal.run("apply --create", 0);
+    let code = r#"async fn run(db: &lancedb::Connection) {
+        db.open_table("people").execute().await?.delete("secret = 'a'").await;
+    }"#;
+    std::fs::create_dir(sandbox.folder.path().join("src")).unwrap();
+    terminal.write("Cargo.toml", "[package]\nname = \"app\"\nedition = \"2024\"\n[workspace]\n");
+    terminal.write("src/lib.rs", code);
+    terminal.write("schema.yaml", &SCHEMA.replace("      secret: string?\n", ""));
+    assert!(terminal.run("apply", 2).contains("src/lib.rs:2"));
+    terminal.write("src/lib.rs", &code.replace("secret", "name"));
+    terminal.run("apply", 0);
+}

@@ -5,6 +5,7 @@
 
 mod changes;
 mod command;
+mod dialects;
 mod drift;
 mod drops;
 mod erasure;
