@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::index::Declared;
+use super::index::{Callers, Declared};
 use super::tokens::{Signature, implementation, qualifier};
 use super::value::{Value, Values, unknown};
 use super::{Call, Frame, Place, Tracer};
@@ -186,7 +186,7 @@ impl<'a> Tracer<'a> {
             .map_or_else(unknown, |place| self.values(&place))
     }
 
-    fn callers(&mut self, (file, function): Declared<'a>) -> Rc<[(Call, bool)]> {
+    fn callers(&mut self, (file, function): Declared<'a>) -> Callers {
         if let Some(callers) = self.index.callers.get(&(file, function.name)) {
             return callers.clone();
         }

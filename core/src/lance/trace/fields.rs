@@ -92,7 +92,7 @@ impl<'a> Tracer<'a> {
         })
     }
 
-    fn field_type(&self, owner: &str, name: &str) -> Option<(usize, Tokens)> {
+    fn field_type(&self, owner: &'a str, name: &'a str) -> Option<(usize, Tokens)> {
         self.index.items(ItemKind::Struct, owner, name).into_iter().find_map(|(file, item)| {
             let syntax = self.syntax(file);
             let mut fields = declarations(syntax, item.body.clone()?).into_iter();

@@ -13,6 +13,12 @@ use crate::rust::{Code, Item, ItemKind, leading_name};
 /// An item, and the index of its file.
 pub(super) type Declared<'a> = (usize, &'a Item);
 
+/// Whether functions are asked for, their name, and a text that their file has.
+type ItemQuery<'a> = (bool, &'a str, &'a str);
+/// Files and tokens.
+type Mentions = Rc<[(usize, usize)]>;
+pub(super) type Callers = Rc<[(Call, bool)]>;
+
 /// Answers about tokens, by file and token, which do not depend on how their function was reached.
 #[derive(Default)]
 pub(super) struct Memo<T> {
@@ -42,9 +48,10 @@ pub(super) struct Index<'a> {
     files: Vec<usize>,
     /// The file and byte of each name that follows `fn`, `struct` or `enum`.
     declarations: HashMap<&'a str, Vec<(usize, usize)>>,
-    mentions: HashMap<(&'a str, &'a str), Rc<[(usize, usize)]>>,
+    items: RefCell<HashMap<ItemQuery<'a>, Vec<Declared<'a>>>>,
+    mentions: HashMap<(&'a str, &'a str), Mentions>,
     /// By a function's file and name token: its calls, and whether each can be of no other function.
-    pub callers: HashMap<(usize, usize), Rc<[(Call, bool)]>>,
+    pub callers: HashMap<(usize, usize), Callers>,
     pub callees: Memo<Vec<Declared<'a>>>,
     pub types: Memo<Option<&'a str>>,
     pub conditions: Memo<bool>,
@@ -70,6 +77,7 @@ impl<'a> Index<'a> {
             code,
             files,
             declarations,
+            items: RefCell::default(),
             mentions: HashMap::default(),
             callers: HashMap::default(),
             callees: Memo::default(),
@@ -80,16 +88,27 @@ impl<'a> Index<'a> {
     }
 
     /// The functions or structs of this name, in files that also have the text `beside`.
-    pub fn items(&self, kind: ItemKind, name: &str, beside: &str) -> Vec<Declared<'a>> {
-        let places = self.declarations.get(name).into_iter().flatten();
-        let item = |&(file, offset): &(usize, usize)| {
-            let rust = &self.code.files[file];
-            memmem::find(rust.source.text.as_bytes(), beside.as_bytes())?;
-            let at = rust.syntax().token_at(offset);
-            let item = rust.syntax().items_around(at).next()?;
-            (item.kind == kind && item.name == at).then_some((file, item))
+    pub fn items(&self, kind: ItemKind, name: &'a str, beside: &'a str) -> Vec<Declared<'a>> {
+        let key = (kind == ItemKind::Function, name, beside);
+        let search = || {
+            let finder = memmem::Finder::new(beside);
+            let files = self
+                .declarations
+                .get(name)
+                .into_iter()
+                .flat_map(|all| all.chunk_by(|a, b| a.0 == b.0));
+            let has_both = |places: &&[(usize, usize)]| {
+                finder.find(self.code.files[places[0].0].source.text.as_bytes()).is_some()
+            };
+            let item = |&(file, offset): &(usize, usize)| {
+                let syntax = self.code.files[file].syntax();
+                let at = syntax.token_at(offset);
+                let item = syntax.items_around(at).next()?;
+                (item.kind == kind && item.name == at).then_some((file, item))
+            };
+            files.filter(has_both).flatten().filter_map(item).collect()
         };
-        places.filter_map(item).collect()
+        self.items.borrow_mut().entry(key).or_insert_with(search).clone()
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -104,7 +123,7 @@ impl<'a> Index<'a> {
     }
 
     /// The file and token of each use of the identifier `name`, in files that also have the text `beside`.
-    pub fn mentions(&mut self, name: &'a str, beside: &'a str) -> Rc<[(usize, usize)]> {
+    pub fn mentions(&mut self, name: &'a str, beside: &'a str) -> Mentions {
         let (code, files) = (self.code, &self.files);
         let search = || {
             let finders = [name, beside].map(memmem::Finder::new);
