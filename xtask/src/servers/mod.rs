@@ -2,23 +2,28 @@
 
 mod mariadb;
 mod postgres;
+mod seaweedfs;
 mod server;
 
 use std::ffi::OsString;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 
-/// Runs `command`, or else the engine tests, with each server's URL in its environment.
+use crate::cargo;
+
+/// Runs `command`, or else the tests that need servers, with each server's URL in its environment.
 pub fn run(command: &[OsString]) -> Result<()> {
-    let servers = [postgres::start()?, mariadb::start()?];
-    let tests = [env!("CARGO"), "test", "--package", "schemalint-engines"].map(OsString::from);
-    let command = if command.is_empty() { &tests } else { command };
-    let status = Command::new(&command[0])
-        .args(&command[1..])
-        .envs(servers.iter().flat_map(|server| server.environment.iter().cloned()))
-        .status()
-        .with_context(|| format!("cannot run {}", command[0].display()))?;
-    ensure!(status.success(), "{} failed: {status}", command[0].display());
-    Ok(())
+    let servers = [postgres::start()?, mariadb::start()?, seaweedfs::start()?];
+    let run = |command: &mut Command| {
+        cargo::run(
+            command.envs(servers.iter().flat_map(|server| server.environment.iter().cloned())),
+        )
+    };
+    if let [program, arguments @ ..] = command {
+        return run(Command::new(program).args(arguments));
+    }
+    run(cargo::command()?.args(["test", "--package", "schemalint-engines"]))?;
+    let stores = ["--test", "stores", "--", "--ignored", "servers::"];
+    run(cargo::command()?.arg("test").args(cargo::LANCE).args(stores))
 }
