@@ -108,7 +108,7 @@ fn differs(
     Drift {
         rule: Code::StoreDrift,
         object: path.map_or_else(|| table.to_owned(), |path| format!("{table}.{path}")),
-        message: format!("the store is behind the schema: {}", difference.summary),
+        message: format!("the schema differs from the store: {}", difference.summary),
         rows: None,
         location: declared
             .or_else(|| Some(schema.table(table)?.origin.clone()))
