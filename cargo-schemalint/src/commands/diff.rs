@@ -1,5 +1,6 @@
 //! `diff`: the changes between two states, and the code that each one breaks.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use schemalint_core::drift;
@@ -47,8 +48,14 @@ pub fn run(options: &Options, args: &Args) -> anyhow::Result<Outcome> {
         .databases
         .iter()
         .map(|(pair, review)| section(project, &statements, pair, review));
-    let preview =
+    let mut preview =
         Preview { from: from.to_string(), to: to.to_string(), sections: sections.collect() };
+    // What needs a reviewer's eye comes first.
+    for section in &mut preview.sections {
+        section.entries.sort_by_key(|entry| {
+            Reverse((!entry.victims.is_empty(), entry.change.tier, entry.lint.is_some()))
+        });
+    }
     match format {
         Format::Json => output::print_json(&changes::json(&preview))?,
         Format::Markdown => output::print(&changes::markdown(&preview))?,

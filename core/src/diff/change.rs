@@ -60,6 +60,7 @@ pub enum Subject {
     Function,
     Trigger,
     Extension,
+    Sequence,
     /// Settings of the whole schema.
     Schema,
 }

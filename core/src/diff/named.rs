@@ -24,24 +24,9 @@ impl Differ<'_> {
             phrase::list(&before.search_path),
             phrase::list(&after.search_path),
         );
-        self.value(
-            &whole,
-            "sequences",
-            phrase::list(&before.sequences),
-            phrase::list(&after.sequences),
-        );
         self.value(&whole, "uncertain", patterns(&before.uncertain), patterns(&after.uncertain));
-        for (from, to, verdict, kind) in
-            [(before, after, SAFE, Kind::Add), (after, before, REMOVED, Kind::Drop)]
-        {
-            for name in to.extensions.iter().filter(|name| !from.extensions.contains(name)) {
-                self.record(
-                    &About::new(Subject::Extension, name, Origin::default()),
-                    verdict,
-                    kind.clone(),
-                );
-            }
-        }
+        self.names(Subject::Extension, &before.extensions, &after.extensions);
+        self.names(Subject::Sequence, &before.sequences, &after.sequences);
         self.by_name(
             Subject::Type,
             [&before.types, &after.types],
@@ -60,6 +45,16 @@ impl Differ<'_> {
             |named| &named.origin,
             Self::interface,
         );
+    }
+
+    fn names(&mut self, subject: Subject, before: &[String], after: &[String]) {
+        for (from, to, verdict, kind) in
+            [(before, after, SAFE, Kind::Add), (after, before, REMOVED, Kind::Drop)]
+        {
+            for name in to.iter().filter(|name| !from.contains(name)) {
+                self.record(&About::new(subject, name, Origin::default()), verdict, kind.clone());
+            }
+        }
     }
 
     fn by_name<T>(

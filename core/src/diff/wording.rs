@@ -41,6 +41,7 @@ impl fmt::Display for Subject {
             Self::Function => "function",
             Self::Trigger => "trigger",
             Self::Extension => "extension",
+            Self::Sequence => "sequence",
             Self::Schema => "schema",
         })
     }

@@ -6,8 +6,9 @@ use crate::finding::Finding;
 use crate::model::{Dialect, Schema};
 use crate::rules::Rule;
 use crate::source::Location;
+use crate::sql::POSTGRES_NAME_BYTES;
+use crate::sql::words::is_among;
 
-const POSTGRES_NAME_BYTES: usize = 63;
 const MYSQL_NAME_CHARACTERS: usize = 64;
 
 /// Reserved by PostgreSQL, SQLite and MySQL alike.
@@ -87,11 +88,7 @@ fn fault(
         Dialect::Mysql => ([EVERYWHERE, MYSQL], name.chars().count() > MYSQL_NAME_CHARACTERS),
         Dialect::Lance => ([LANCE, ""], false),
     };
-    if reserved
-        .iter()
-        .flat_map(|list| list.split_whitespace())
-        .any(|word| word.eq_ignore_ascii_case(name))
-    {
+    if reserved.iter().any(|list| is_among(name, list)) {
         return Some((Rule::ReservedName, format!("`{name}` is reserved on {dialect}")));
     }
     is_too_long.then(|| (Rule::TruncatedName, too_long(name, dialect)))

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::merge::{Merged, Site};
+use super::merge::Merged;
+use super::site::Site;
 use crate::declared::Name;
 use crate::finding::{Cause, Finding};
 use crate::model::{Fate, Layer, Origin, Removal};

@@ -7,70 +7,15 @@ use foldhash::HashSet;
 use super::claims::Claims;
 use super::inherit::{self, Inherited};
 use super::merge_table::Section;
-use crate::declared::{self, ByName, Document, Form, Name};
+use super::site::Site;
+use crate::declared::{self, Document, Form, Name};
 use crate::finding::{Finding, InputError};
 use crate::model::{
     Column, Dialect, Enum, Generated, Interface, Layer, Meta, Named, NamedType, Origin, Schema,
-    Type, Uncertain,
+    SqlType, Type,
 };
 use crate::render::phrase;
-use crate::source::{Location, Source};
-use crate::yaml::Spanned;
-
-/// A YAML file, and the layer that it belongs to.
-pub(super) struct Site {
-    pub file: Arc<str>,
-    pub layer: Layer,
-}
-
-impl Site {
-    pub(super) fn new(source: &Source, layer: Layer) -> Self {
-        Self { file: source.path.clone(), layer }
-    }
-
-    pub(super) fn start(&self) -> Location {
-        Location::start_of(&self.file)
-    }
-
-    pub(super) fn at<T>(&self, value: &Spanned<T>) -> Location {
-        value.location(self.file.clone())
-    }
-
-    pub(super) fn origin<T>(&self, value: &Spanned<T>) -> Origin {
-        Origin { layer: self.layer.clone(), location: Some(self.at(value)) }
-    }
-
-    pub(super) fn error<T>(&self, value: &Spanned<T>, message: impl Into<String>) -> InputError {
-        InputError::at(self.at(value), message)
-    }
-
-    pub(super) fn uncertain(&self, patterns: ByName<String>) -> impl Iterator<Item = Uncertain> {
-        patterns.into_iter().map(|(pattern, reason)| Uncertain {
-            location: Some(self.at(&pattern)),
-            pattern: pattern.value,
-            reason,
-        })
-    }
-
-    /// Refuses empty names, and two names that the engine takes for one.
-    pub(super) fn distinct<'a>(
-        &self,
-        dialect: Dialect,
-        what: &str,
-        names: impl IntoIterator<Item = &'a Name>,
-    ) -> Result<(), InputError> {
-        let mut seen = HashSet::default();
-        for name in names {
-            if name.is_empty() {
-                return Err(self.error(name, format!("a {what} needs a name")));
-            }
-            if !seen.insert(dialect.key(name)) {
-                return Err(self.error(name, format!("{what} `{}` is declared twice", name.value)));
-            }
-        }
-        Ok(())
-    }
-}
+use crate::sql;
 
 /// The layers so far. Until [`Merged::finish`], a column whose type has a name holds that name as
 /// a [`Type::Enum`], so that a later layer can still redefine it.
@@ -306,8 +251,27 @@ impl Merged {
         match text.parse().map_err(|message| site.error(name, message))? {
             Type::Sql(_) if self.schema.dialect == Dialect::Lance => Err(site
                 .error(name, format!("`{text}` is a SQL engine's type, which Lance cannot store"))),
+            Type::Sql(ty) if self.schema.dialect == Dialect::Postgres && is_serial(&ty.name) => {
+                let error = site.error(name, format!("`{}` is no type of its own", ty.name));
+                Err(error.with_help("write an integer type with `generated: counter`"))
+            }
+            Type::Sql(ty) => Ok(Type::Sql(self.short_name(&ty).unwrap_or(ty))),
             ty => Ok(ty),
         }
+    }
+
+    /// The engine's own name for a synonym such as `bigint`. A name that may be a user's, or
+    /// PostgreSQL's one-byte `"char"`, is left as it is.
+    fn short_name(&self, ty: &SqlType) -> Option<SqlType> {
+        let (schema, name) = (&self.schema, &*ty.name);
+        let is_in = |case: fn(&char) -> bool| {
+            name.chars().all(|c| case(&c) || c.is_ascii_digit() || c == ' ')
+        };
+        let is_synonym = (is_in(char::is_ascii_lowercase) || is_in(char::is_ascii_uppercase))
+            && ty.modifiers.iter().all(|modifier| modifier.parse::<i32>().is_ok())
+            && !(matches!(name, "enum" | "set") || name == "char" && ty.modifiers.is_empty())
+            && !(schema.enums.contains_key(name) || schema.types.contains_key(name));
+        is_synonym.then(|| sql::type_spelled(schema.dialect, &format!("{ty:#}")))?
     }
 
     /// Lets DDL or Arrow code change the schema, and counts what it changed as `layer`'s word.
@@ -352,6 +316,10 @@ impl Merged {
         self.warnings.extend(self.claims.warnings(&self.schema.profiles));
         Ok((self.schema, self.warnings))
     }
+}
+
+fn is_serial(name: &str) -> bool {
+    sql::words::is_among(name, "serial smallserial bigserial serial2 serial4 serial8")
 }
 
 pub(super) fn add_missing(names: &mut Vec<String>, more: impl IntoIterator<Item = String>) {

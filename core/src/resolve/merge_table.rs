@@ -1,6 +1,7 @@
 //! Lays a declared table, edge or view over what earlier layers said of it.
 
-use super::merge::{Merged, Site, add_missing};
+use super::merge::{Merged, add_missing};
+use super::site::Site;
 use crate::declared::{self, Name};
 use crate::finding::InputError;
 use crate::model::{

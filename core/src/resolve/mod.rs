@@ -11,6 +11,7 @@ mod merge_table;
 mod named_types;
 mod profiles;
 mod references;
+mod site;
 
 use std::path::PathBuf;
 
@@ -23,8 +24,9 @@ use crate::files::{Files, Memory};
 use crate::finding::{Finding, InputError};
 use crate::model::{Dialect, Layer, Schema};
 use crate::yaml;
-use merge::{Merged, Site};
+use merge::Merged;
 use profiles::Loader;
+use site::Site;
 
 /// One of the project's own sources.
 pub enum Part<'a> {

@@ -4,7 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::merge::{Merged, Site};
+use super::merge::Merged;
+use super::site::Site;
 use super::{Dependencies, Package};
 use crate::declared::{Document, Name};
 use crate::files::{self, Disk, Files};

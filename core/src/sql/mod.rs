@@ -32,6 +32,7 @@ pub use beside::Traversal;
 pub use ddl::Ddl;
 pub use limits::{MAX_CHAIN, MAX_NESTING, MAX_STATEMENT_BYTES};
 pub use types::type_of;
+pub(crate) use types::type_spelled;
 pub(crate) use {
     grammar::balanced_chain,
     limits::too_long,

@@ -11,7 +11,12 @@ use crate::model::{Dialect, SqlType};
 
 /// The type that a cast names; none where it names no type, or has a hole.
 pub fn type_of(dialect: Dialect, ty: &DataType) -> Option<SqlType> {
-    from_tokens(dialect, &tokenize(dialect, &ty.to_string(), 0))
+    type_spelled(dialect, &ty.to_string())
+}
+
+/// The type that all of `text` spells out.
+pub(crate) fn type_spelled(dialect: Dialect, text: &str) -> Option<SqlType> {
+    from_tokens(dialect, &tokenize(dialect, text, 0))
 }
 
 /// The type that `tokens` spell out, all of them.

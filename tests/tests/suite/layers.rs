@@ -212,6 +212,19 @@ fn bad_input_is_named_at_its_line() {
 }
 
 #[test]
+fn an_engines_type_is_the_same_under_any_of_its_names() {
+    let schema = |ty| {
+        resolve::from_yaml(&format!(
+            "dialect: postgres\ntables: {{ t: {{ columns: {{ a: {ty} }} }} }}"
+        ))
+        .unwrap()
+    };
+    for ty in ["sql(bigint)", "sql(BIGINT)", "int64"] {
+        assert_eq!(diff(&schema("sql(int8)"), &schema(ty)), []);
+    }
+}
+
+#[test]
 fn later_layers_win_and_disable_subtracts() {
     let own = "profiles: [documents, chunks]\ndisable: [document_links, chunks.model, reviewed]\n\
                types: { embedding: vector(8) }\ntables:\n  documents: { columns: { title: string?, rank: int8 } }";
