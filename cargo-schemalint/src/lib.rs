@@ -42,6 +42,8 @@ pub fn main() -> ExitCode {
         }
     };
     cli.options.color.apply();
+    // Deeply nested SQL is parsed by recursion. This fails only where the pool exists already.
+    _ = rayon::ThreadPoolBuilder::new().stack_size(8 << 20).build_global();
     let options = cli.options.clone();
     let outcome = run(cli);
     recorded::notice(&options);

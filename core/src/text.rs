@@ -25,7 +25,7 @@ struct Piece {
 impl Text {
     /// Bytes of a file as they stand.
     pub fn verbatim(source: &Arc<Source>, span: Span) -> Self {
-        let mut text = Self::default();
+        let mut text = Self { value: String::new(), pieces: Vec::with_capacity(1) };
         text.push_verbatim(source, span);
         text
     }

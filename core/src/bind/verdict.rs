@@ -38,11 +38,12 @@ impl Verdict {
                 analysis: candidate.readings.swap_remove(index).analysis,
             })
         };
-        let checks: Vec<Check> = self
+        let mut checks: Vec<Check> = self
             .checks
             .into_iter()
             .filter_map(|(database, check)| check.or_else(|| own(database)))
             .collect();
+        checks.shrink_to_fit();
         let has_holes = !candidate.found.text.as_str().is_ascii()
             && candidate.found.text.as_str()[candidate.span.clone()].contains(HOLE);
         let gap = || checks.iter().find_map(|check| check.analysis.gap.clone()).map(Cow::Owned);

@@ -16,11 +16,12 @@ pub struct Local {
 impl Syntax {
     /// The `let` that starts at `keyword`, where it binds one plain name.
     pub fn local_at(&self, keyword: usize) -> Option<Local> {
+        self.is_word(keyword, "let").then_some(())?;
         let is_mutable = self.is_word(keyword + 1, "mut");
         let name = keyword + 1 + usize::from(is_mutable);
         let is_plain =
             self.is(name + 1, b'=') || (self.is(name + 1, b':') && !self.is_pair(name + 1, b"::"));
-        if !self.is_word(keyword, "let") || self.ident(name).is_none() || !is_plain {
+        if self.ident(name).is_none() || !is_plain {
             return None;
         }
         let group = self.group_of(keyword);

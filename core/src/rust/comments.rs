@@ -30,7 +30,9 @@ fn covered(syntax: &Syntax, comment: &Span) -> Span {
     let previous = next.wrapping_sub(1);
     let trails = next > 0
         && text[comment.clone()].starts_with("//")
-        && !text[syntax.span(previous).end..comment.start].contains('\n');
+        && text
+            .get(syntax.span(previous).end..comment.start)
+            .is_some_and(|between| !between.contains('\n'));
     let at = match syntax.text(previous) {
         ";" | "," if trails => syntax.mate(previous.saturating_sub(1)),
         "(" | "{" | "[" => next,

@@ -10,6 +10,7 @@ mod lance;
 mod layers;
 mod projects;
 mod rows;
+mod rust_input;
 mod states;
 
 use schemalint_tests::Sandbox;

@@ -1,0 +1,143 @@
+//! Rust that is damaged, extreme or oddly escaped. `SCHEMALINT_FUZZ` sets the number of rounds.
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::RngSeed;
+use schemalint_core::files::Memory;
+use schemalint_core::project::{Project, Report};
+use schemalint_core::resolve::NoDependencies;
+use schemalint_core::rules::Rule;
+use schemalint_core::workspace::Workspace;
+
+const SCHEMA: &str =
+    "CREATE TABLE users (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT, age INT);
+                      ALTER TABLE users DROP COLUMN age;";
+
+fn config() -> ProptestConfig {
+    let cases = std::env::var("SCHEMALINT_FUZZ").map_or(300, |rounds| rounds.parse().unwrap());
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(u64::from(cases)),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+fn check(files: &Memory) -> Option<Report> {
+    let project = Project::load(files, Workspace::from_tree(files), &NoDependencies).ok()?;
+    let statements = project.statements();
+    for statement in &statements {
+        assert!(!statement.location().file.is_empty(), "{} has no place", statement.sql());
+    }
+    Some(project.report(&statements))
+}
+
+fn check_rust(code: &str) -> Report {
+    check(&Memory::from_iter([("migrations/1_init.sql", SCHEMA), ("src/lib.rs", code)])).unwrap()
+}
+
+/// The files of every Markdown case.
+fn corpus() -> Vec<Vec<(String, String)>> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/cases/projects");
+    let mut paths: Vec<_> =
+        std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.sort();
+    let cases = paths
+        .iter()
+        .flat_map(|path| crate::projects::cases(&std::fs::read_to_string(path).unwrap()));
+    cases.map(|case| case.files.into_iter().collect()).collect()
+}
+
+/// One of the ways to write a character in a Rust string.
+fn spell(c: char, style: u8) -> String {
+    match (c, style % 5) {
+        (_, 0) => format!("\\u{{{:x}}}", c as u32),
+        (_, 1) if c.is_ascii() => format!("\\x{:02x}", c as u32),
+        (' ', 2) => " \\\r\n\t  ".to_owned(),
+        _ if c.is_ascii() => c.escape_default().to_string(),
+        _ => c.to_string(),
+    }
+}
+
+#[test]
+fn a_finding_underlines_its_name_however_the_literal_is_spelled() {
+    proptest!(config(), |(value in "[a-zé€\"\\\\\n\t]{0,12}", styles in prop::collection::vec(any::<u8>(), 40))| {
+        let head: String = format!("SELECT '{value}', name,").chars().zip(styles.iter().cycle()).map(|(c, &style)| spell(c, style)).collect();
+        // The first word stays plain, as it does wherever people write SQL.
+        let code = format!("const É: &str = \"SELECT 1 UNION SELECT 1 FROM ({head} age FROM users)\";");
+        let report = check_rust(&code);
+        prop_assert_eq!(report.findings.len(), 1, "{}", code);
+        let finding = &report.findings[0];
+        let line = code.lines().nth(finding.location.line as usize - 1).unwrap();
+        let marked: String = line.chars().skip(finding.location.column as usize - 1).take(finding.length as usize).collect();
+        prop_assert_eq!(marked, "age");
+    });
+}
+
+#[test]
+fn damaged_workspaces_never_panic() {
+    const PIECES: &[&str] = &[
+        "(", ")", "{", "}", "[", "]", "\"", "r#\"", "\\", "'", ";", ",", "::", "<", ">", "!", "$",
+        "|", "=>", "+", ".", "é", "/*", "//", "let ", "mut ", "fn ", "if ", "else ", "match ",
+        "for ", "mod ", "const ", "impl ", "format!(", "concat!(", "{}", "@allow(", "\n",
+    ];
+    let corpus = corpus();
+    proptest!(config(), |(case: Index, edits in prop::collection::vec(any::<(Index, Index, Index, u8)>(), 1..6))| {
+        let mut files = case.get(&corpus).clone();
+        for (file, place, piece, length) in edits {
+            let index = file.index(files.len());
+            let text = &mut files[index].1;
+            let start = text.floor_char_boundary(place.index(text.len() + 1));
+            let end = text.floor_char_boundary(start + usize::from(length) % 4 * usize::from(length) % 23);
+            text.replace_range(start..end, if length % 3 == 0 { "" } else { PIECES[piece.index(PIECES.len())] });
+        }
+        if let Some(report) = check(&files.into_iter().collect()) {
+            prop_assert!(report.findings.is_sorted_by_key(|finding| &finding.location));
+        }
+    });
+}
+
+#[test]
+fn depth_and_length_hide_nothing() {
+    let broken = "\"SELECT age FROM users WHERE 1\"";
+    let doubling: String =
+        (0..60).map(|n| format!("const A{}: &str = concatcp!(A{n}, A{n}, A{n});", n + 1)).collect();
+    for code in [
+        format!("fn f() {{ {}{broken}{} }}", "(".repeat(100_000), ")".repeat(100_000)),
+        format!("fn f() {{ {}db.query({broken}){} }}", "if a {".repeat(20_000), "}".repeat(20_000)),
+        format!("{}const A: &str = {broken};{}", "mod a {".repeat(20_000), "}".repeat(20_000)),
+        format!(
+            "fn f() {{ db.query({}{broken}{}) }}",
+            "concat!(".repeat(20_000),
+            ")".repeat(20_000)
+        ),
+        format!("fn f() {{ db.query({broken}.to_owned(){}) }}", " + \" OR 1\"".repeat(20_000)),
+        format!("fn f() {{ db.query({broken}); // @allow("),
+        format!("const A0: &str = \"1\"; {doubling} const Q: &str = concatcp!({broken}, A60);"),
+    ] {
+        let report = check_rust(&code);
+        let broken = report.findings.iter().filter(|finding| finding.rule == Rule::UnknownColumn);
+        assert_eq!(broken.count(), 1, "{code:.60}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn symlink_loops_end() {
+    let sandbox = crate::sandbox(&[
+        ("db/migrations/1_init.sql", SCHEMA),
+        ("src/lib.rs", "const A: &str = \"SELECT age FROM users\";"),
+    ]);
+    for (link, target) in [("src/up", ".."), ("db/migrations/db", ".."), ("src/self.rs", "self.rs")]
+    {
+        std::os::unix::fs::symlink(target, sandbox.root().join(link)).unwrap();
+    }
+    assert_eq!(sandbox.run(&["--format", "json"]).exits(2).json()["summary"]["errors"], 1);
+}
+
+#[test]
+fn a_file_past_the_limit_is_named() {
+    let sandbox = crate::sandbox(&[("migrations/1_init.sql", SCHEMA)]);
+    std::fs::File::create(sandbox.root().join("src/huge.rs")).unwrap().set_len(1 << 32).unwrap();
+    assert!(sandbox.run(&[]).exits(0).stdout.contains("larger than the limit of 64 MiB"));
+}
