@@ -115,8 +115,8 @@ impl Replay<'_> {
             }
         });
         if !same {
-            self.record(table, Some(from), Fate::Renamed(to.to_owned()), self.location(at));
             self.forget(table, Some(to));
+self.record(table, Some(from), Fate::Renamed(to.to_owned()), self.location(at));
         }
     }
 
