@@ -101,6 +101,13 @@ impl Tracer<'_, '_> {
     ) {
         let statement = self.statement;
         let text = &statement.found.text.as_str()[statement.span.clone()];
+        // The placeholders of a statement that is only prepared or explained need no values.
+        if ["prepare", "explain"]
+            .iter()
+            .any(|word| text.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word)))
+        {
+            return;
+        }
         let dialect = |database: usize| self.usage.project.databases[database].schema.dialect;
         let misfits = |check: &crate::project::Check| match given {
             Given::Count(count) if is_plain_fit(text, &check.analysis.parameters, *count) => {

@@ -194,7 +194,7 @@ impl Syntax {
         let before = self.call_tokens(name, open).start.wrapping_sub(1);
         let ends = matches!(self.kind(at), Some(Kind::Close(_) | Kind::Punct(b',')));
         let is_body = |open: usize| {
-            self.is(open.wrapping_sub(1), b'|')
+            self.is_deferred(open)
                 || self.scope(open).is_some_and(|item| item.body == Some(self.inside(open)))
         };
         (ends && self.is(before, b'|'))

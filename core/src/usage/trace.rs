@@ -179,6 +179,9 @@ impl<'a, 's> Tracer<'a, 's> {
             return self.constant(place, keyword + 1, tokens, value);
         }
         let (initializer, reach) = syntax.let_reach(keyword)?;
+        // Under a `cfg`, another `let` may stand in for this one.
+        let is_optional = syntax.is(keyword.wrapping_sub(1), b']');
+        let value = if is_optional { value.uncounted().shared() } else { value };
         if initializer == tokens {
             self.pattern(place, keyword + 1..equals, reach, value);
         }
@@ -247,7 +250,7 @@ impl Syntax {
     }
 
     /// Whether the block at `open` is the body of a closure or of `async`.
-    fn is_deferred(&self, open: usize) -> bool {
+    pub(super) fn is_deferred(&self, open: usize) -> bool {
         let mut header =
             self.before(open).take(32).take_while(|&at| !self.is(at, b';') && !self.is(at, b'{'));
         header.any(|at| self.is(at, b'|') || self.is_word(at, "async"))

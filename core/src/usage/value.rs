@@ -68,6 +68,16 @@ impl Value {
         Self { is_shared: true, ..self }
     }
 
+    /// The same value, but if it is a builder, one that may have been given more.
+    pub fn uncounted(self) -> Self {
+        match self.base {
+            Base::Query { yields, .. } => {
+                Self { base: Base::Query { bound: None, yields }, ..self }
+            }
+            _ => self,
+        }
+    }
+
     pub fn outermost(self) -> Option<Layer> {
         [None, Some(Layer::Maybe), Some(Layer::Many), Some(Layer::Numbered)]
             [self.layers as usize & 3]

@@ -44,12 +44,7 @@ impl Tracer<'_, '_> {
         let value = match value.base {
             _ if !syntax.is_word(first - 1, "mut") => value,
             Base::Sql => return None,
-            Base::Query { yields, .. } => {
-                let mut value = value;
-                value.base = Base::Query { bound: None, yields };
-                value
-            }
-            _ => value,
+            _ => value.uncounted(),
         };
         self.variable(place, name, reach, value);
         Some(())
@@ -180,7 +175,7 @@ impl Syntax {
             let is_block = token != at && self.is(token, b'{');
             header.into_iter().any(|other| match self.text(other) {
                 "if" | "else" | "match" | "while" => is_block,
-                "then" | "|" => true,
+                "then" | "|" | "#" => true,
                 _ => self.is_pair(other, b"&&") || self.is_pair(other, b"=>"),
             })
         };
