@@ -274,7 +274,13 @@ impl Outcome<'_> {
         let between = read.source.text.get(found.offset..read.span.start);
         let is_near = Arc::ptr_eq(&read.source, &found.source)
             && between.is_some_and(|text| !text.contains("fn "));
-        if is_near || found.scope.name.is_empty() || matches!(read.demand, Demand::Field(_)) {
+        // Behind a `*` the read is what is wrong, whichever statement reaches it.
+        let is_starred = starred(self.before).next().is_some();
+        if is_near
+            || is_starred
+            || found.scope.name.is_empty()
+            || matches!(read.demand, Demand::Field(_))
+        {
             "the result".to_owned()
         } else {
             format!("the result of the statement in `{}`", found.scope.name)
