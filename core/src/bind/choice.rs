@@ -5,7 +5,8 @@ use std::cmp::Ordering;
 use super::File;
 use super::neighbours::Circle;
 use super::reading::{Candidate, Reading};
-use crate::model::Schema;
+use super::told::Told;
+use super::verdict::Reason;
 use crate::rules::Rule;
 use crate::{files, words};
 
@@ -21,6 +22,52 @@ pub(super) enum Tie {
 }
 
 impl File<'_> {
+    /// The readings of the databases that the statement runs on, and why.
+    pub fn choose<'r>(
+        &self,
+        candidate: &'r Candidate<'_>,
+        told: &Told<'_>,
+    ) -> Result<(Vec<&'r Reading>, &'static str), Reason> {
+        const ONLY: &str = "it is the only database";
+        let (project, schemas) = (self.binder.project, &self.binder.schemas);
+        let is_own = |reading: &Reading| reading.schema < project.databases.len();
+        let is_open = |reading: &&Reading| match &told.databases {
+            Some((indexes, _)) => indexes.contains(&reading.schema),
+            None => !project.config.code.contains_key(&schemas[reading.schema].name),
+        };
+        let open: Vec<&Reading> = candidate.readings.iter().filter(is_open).collect();
+        match (&open[..], &told.databases) {
+            ([], Some(_)) => return Err("it could not be parsed in its database's dialect".into()),
+            ([], None) => return Err("no database's `code` covers its file".into()),
+            ([_], Some((_, why))) => return Ok((open, why)),
+            ([only], None) if only.is_clean() && schemas.len() == 1 => return Ok((open, ONLY)),
+            _ => {}
+        }
+        let guard = self.guard(candidate);
+        let mut open = self.for_its_engine(candidate, open, guard)?;
+        let knows_a_table = open.iter().any(|reading| reading.is_relevant());
+        open.retain(|reading| if knows_a_table { reading.is_relevant() } else { is_own(reading) });
+        let (best, why) =
+            self.best(candidate, open.iter().copied()).ok_or("it names no table of the project")?;
+        if !is_own(best) {
+            let sources = schemas[best.schema].sources.join(", ");
+            return Err(
+                format!("it fits the schema in {sources}, which is not the project's own").into()
+            );
+        }
+        let relevant = candidate.readings.iter().filter(|reading| reading.is_relevant());
+        let is_by_engine = open.len() == 1 && relevant.count() > 1;
+        open.retain(|reading| is_own(reading));
+        let chosen = self.with_twins(candidate, best, &open, guard);
+        let why = match chosen.len() {
+            2.. => "it is shared by the engines that keep this schema",
+            _ if schemas.len() == 1 => ONLY,
+            _ if is_by_engine => "the code around it is for this engine",
+            _ => why,
+        };
+        Ok((chosen, why))
+    }
+
     pub fn tie(&self, schema: usize) -> Tie {
         let database = self.binder.schemas[schema];
         match (database.package, self.package) {
@@ -138,10 +185,4 @@ impl File<'_> {
             .filter(|word| !words::says_upgrade(word) && words::has_any(self.path, &[word]));
         files::shared_depth(source, self.path) + shared_words.count()
     }
-}
-
-/// Whether two schemas are one database kept for two engines.
-pub(super) fn are_twins(a: &Schema, b: &Schema) -> bool {
-    let shared = a.tables.keys().filter(|name| b.table(name).is_some()).count();
-    a.dialect != b.dialect && shared * 3 >= a.tables.len().max(b.tables.len()) * 2
 }

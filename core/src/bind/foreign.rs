@@ -74,7 +74,9 @@ impl File<'_> {
         if reading.is_relevant() || is_slip {
             return None;
         }
-        if candidate.found.role != Role::Executed && file.fits == 0 {
+        // Where it is all the SQL that the project has, there is no other database for it to be for.
+        let is_all = self.binder.project.found.iter().all(|other| *other.source.path == *self.path);
+        if candidate.found.role != Role::Executed && file.fits == 0 && !is_all {
             return Some("it names no known table, and nothing shows that it is run");
         }
         let is_alone = file.fits == 0

@@ -12,6 +12,7 @@
 //! 6. It is skipped if it upgrades an older schema, or if its neighbours fit no schema either.
 //! 7. What is left is broken.
 
+mod certainty;
 mod choice;
 mod dialects;
 mod foreign;
@@ -20,6 +21,7 @@ mod neighbours;
 mod reading;
 mod star;
 mod statement;
+mod told;
 mod upgrade;
 mod verdict;
 

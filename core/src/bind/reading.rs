@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::Binder;
+use super::verdict::Reason;
 use crate::analyze::{self, Analysis, Problem};
 use crate::found::{Found, Role};
 use crate::model::{Dialect, Schema};
@@ -77,6 +78,11 @@ impl Candidate<'_> {
     /// The text that its readings are of.
     pub fn text(&self) -> &str {
         self.variant.map_or(&self.found.text, |index| &self.found.variants[index]).as_str()
+    }
+
+    pub fn why_unreadable(&self) -> Option<Reason> {
+        let reason = self.unreadable.as_ref()?.replace(sql::HOLE, "{}");
+        Some(format!("it could not be parsed: {reason}").into())
     }
 
     /// Its analysis on some other schema.

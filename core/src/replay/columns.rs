@@ -116,7 +116,7 @@ impl Replay<'_> {
         });
         if !same {
             self.forget(table, Some(to));
-self.record(table, Some(from), Fate::Renamed(to.to_owned()), self.location(at));
+            self.record(table, Some(from), Fate::Renamed(to.to_owned()), self.location(at));
         }
     }
 

@@ -1,0 +1,110 @@
+//! Which problems of a statement are certain, given what is not known of the text around it.
+
+use super::reading::{self, Candidate, Reading};
+use super::statement::{Basis, Check};
+use super::told::Told;
+use super::{File, choice};
+use crate::analyze::{self, Analysis, Problem};
+use crate::found::Role;
+use crate::rules::Rule;
+use crate::sql::{self, Syntax};
+
+impl File<'_> {
+    /// Why one problem is not certain.
+    pub fn doubt(
+        &self,
+        candidate: &Candidate<'_>,
+        problem: &Problem,
+        told: &Told<'_>,
+    ) -> Option<&'static str> {
+        const PART: &str = "it may be part of a larger statement";
+        if problem.cause.is_some() && reading::is_about_a_name(problem) {
+            return None;
+        }
+        let text = candidate.text();
+        let is_qualifier =
+            problem.rule == Rule::UnknownTable && text[problem.span.end..].starts_with('.');
+        let is_elsewhere = || {
+            let name = problem
+                .object
+                .as_ref()
+                .filter(|_| problem.rule == Rule::UnknownTable && !is_qualifier);
+            name.is_some_and(|object| {
+                self.binder.schemas.iter().enumerate().any(|(index, database)| {
+                    database.schema.table(&object.table).is_some()
+                        && self.tie(index) > choice::Tie::None
+                        && candidate.readings.iter().any(|reading| reading.schema == index)
+                })
+            })
+        };
+        match candidate.found.role {
+            Role::Fragment | Role::Inlined => Some(PART),
+            _ if candidate.variant.is_some() && !is_certain_in_variant(problem) => Some(PART),
+            Role::Held if is_qualifier => Some(PART),
+            _ if problem.rule == Rule::UnknownColumn
+                && problem.object.is_none()
+                && tables_in(text).is_empty() =>
+            {
+                Some(PART)
+            }
+            _ if self.is_in_unknown_namespace(candidate, problem) => {
+                Some("the migrations do not say which PostgreSQL schema they run in")
+            }
+            _ if told.databases.is_none() && is_elsewhere() => {
+                Some("it also names a table of another database")
+            }
+            _ => None,
+        }
+    }
+
+    /// The statement with its conditions decided. They may not be decided as the program would, so
+    /// only a name that its table certainly lacks counts.
+    pub fn variants(&self, candidate: &Candidate<'_>, database: usize) -> Vec<Check> {
+        let schema = &self.binder.schemas[database].schema;
+        let is_first = !candidate.found.variants.is_empty()
+            && !candidate.found.text.as_str()[..candidate.span.start].contains(';');
+        let is_plain = |text: &str| tables_in(text) == tables_in(candidate.found.text.as_str());
+        let others = candidate
+            .found
+            .variants
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| Some(*index) != candidate.variant && is_first);
+        let checks = others.filter_map(|(index, text)| {
+            let parsed = sql::statements(schema.dialect, text.as_str())
+                .next()
+                .filter(|parsed| matches!(parsed.syntax, Syntax::Tree(_)))?;
+            let mut analysis = Analysis { gap: None, ..analyze::analyze(schema, &parsed) };
+            analysis.problems.retain(|problem| {
+                reading::is_about_a_name(problem)
+                    && (problem.cause.is_some()
+                        || (is_certain_in_variant(problem) && is_plain(text.as_str())))
+            });
+            let reading = Reading { schema: database, analysis };
+            let is_excused = !reading.is_clean()
+                && (self.excuse(candidate, &reading, &Told::default()).is_some());
+            (!is_excused).then_some(Check {
+                database,
+                variant: Some(index),
+                basis: Basis::Current,
+                analysis: reading.analysis,
+            })
+        });
+        checks.collect()
+    }
+}
+
+fn is_certain_in_variant(problem: &Problem) -> bool {
+    problem.rule == Rule::UnknownColumn && problem.object.is_some()
+}
+
+/// The word after each word that brings in a table.
+fn tables_in(text: &str) -> Vec<&str> {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let brings_table = |word: &str| {
+        ["from", "join", "into", "update"]
+            .iter()
+            .any(|other| word.trim_start_matches('(').eq_ignore_ascii_case(other))
+    };
+    words.windows(2).filter(|pair| brings_table(pair[0])).map(|pair| pair[1]).collect()
+}
