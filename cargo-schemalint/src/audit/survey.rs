@@ -28,6 +28,9 @@ const SMALL_BYTES: usize = 256 << 10;
 /// A name that more scripts than this have is an everyday word, and counts only beside its table.
 const EVERYDAY: usize = 100;
 
+/// A shorter name, such as `id`, says nothing in a script that has neither SQL nor its table.
+const DISTINCTIVE: usize = 8;
+
 pub struct Survey<'a> {
     pub files: &'a dyn Files,
     pub project: Project,
@@ -151,9 +154,15 @@ impl<'a> Survey<'a> {
         let mention = |has: &HashSet<&str>, signs: Signs| {
             let is_mentioned = |(table, column): &(String, Option<String>)| {
                 let name = &**column.as_ref().unwrap_or(table);
+                let is_rare = counts.get(name).is_none_or(|&count| count <= EVERYDAY);
+                let is_placed = column.is_some() && has.contains(&**table);
+                let is_telling = signs.has_statement || is_placed || name.len() >= DISTINCTIVE;
                 has.contains(name)
-                    && (counts.get(name).is_none_or(|&count| count <= EVERYDAY)
-                        || (signs.has_statement && has.contains(&**table)))
+                    && if is_rare {
+                        is_telling
+                    } else {
+                        signs.has_statement && has.contains(&**table)
+                    }
             };
             names.iter().position(is_mentioned).map(|index| changes[index].object())
         };
@@ -246,20 +255,28 @@ impl<'a> Survey<'a> {
     }
 }
 
-/// Every crate of the repository, members or not: a tool that stands apart is a victim like any.
+/// The workspace with the crates that stand apart from it: a tool is a victim like any member.
 fn workspace(files: &dyn Files) -> Workspace {
-    let members = Workspace::from_tree(files).packages.into_iter().map(|package| package.folder);
+    let own = Workspace::from_tree(files);
+    let mut folders: BTreeSet<String> =
+        own.packages.iter().map(|package| package.folder.clone()).collect();
     let manifests = files
         .paths()
         .iter()
         .filter(|path| files::file_name(path) == "Cargo.toml" && Language::is_own(path));
-    let apart = manifests
-        .map(|path| files::parent(path))
-        .filter(|folder| !folder.is_empty() && !words::says_decoy(folder));
-    Workspace::with_members(
-        files,
-        &members.chain(apart.map(str::to_owned)).collect::<BTreeSet<_>>(),
-    )
+    let is_apart = |folder: &&str| {
+        !folder.is_empty()
+            && !folders.contains(*folder)
+            && !words::says_decoy(folder)
+            && !words::has_any(folder, &["benchmark*"])
+    };
+    let apart: BTreeSet<String> =
+        manifests.map(|path| files::parent(path)).filter(is_apart).map(str::to_owned).collect();
+    if apart.is_empty() {
+        return own;
+    }
+    folders.extend(apart);
+    Workspace::with_members(files, &folders)
 }
 
 /// Makes uses of the .sql files that `check` leaves alone because nothing loads them: reports, seeds
@@ -268,7 +285,10 @@ fn add_loose_sql(project: &mut Project, files: &dyn Files) {
     let is_live = |path: &str| {
         let is_kept =
             words::says_decoy(path) && !words::says_test(path) && !words::has_any(path, &["seed*"]);
+        let is_step = words::says_version(path)
+            && words::has_any(path, &["schema*", "delta*", "versions", "patch*"]);
         !words::says_upgrade(path)
+            && !is_step
             && !words::says_undo(files::file_name(path))
             && !is_kept
             && Language::is_own(path)

@@ -52,15 +52,15 @@ impl Project {
             (Some(own), Fate::Renamed(to)) => {
                 format!("ALTER TABLE {table} RENAME COLUMN {own} TO {}", quote::name(dialect, to))
             }
-            (None, Fate::Renamed(to)) => {
+            (None, Fate::Renamed(to)) if schema.table(to).is_none() => {
                 format!("ALTER TABLE {table} RENAME TO {}", quote::name(dialect, to))
             }
-            (None, Fate::Dropped)
+            (None, _)
                 if schema.table(&removal.table).is_some_and(|it| it.view_body().is_some()) =>
             {
                 format!("DROP VIEW {table}")
             }
-            (None, Fate::Dropped) => format!("DROP TABLE {table}"),
+            (None, _) => format!("DROP TABLE {table}"),
         };
         sql::statements(dialect, &ddl)
             .for_each(|statement| replay::apply(schema, &statement, &|_| Origin::default()));

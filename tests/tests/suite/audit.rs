@@ -212,6 +212,13 @@ fn a_malformed_file_is_named_and_is_inconclusive_if_it_mentions_a_dropped_name()
 }
 
 #[test]
+fn an_everyday_word_in_a_malformed_script_is_no_mention() {
+    let drop = (DROP.0, "ALTER TABLE facts DROP COLUMN body;");
+    audit(&bare(&[INIT, drop, ("bad.js", "document.body = (;")]), 0);
+    audit(&bare(&[INIT, drop, ("bad.js", "run('SELECT body FROM ' + (;")]), 1);
+}
+
+#[test]
 fn deep_and_long_expressions_are_survived() {
     let nested = format!("x = {}'a'{}\n", "(".repeat(20_000), ")".repeat(20_000));
     let chain =

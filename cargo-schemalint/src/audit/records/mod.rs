@@ -62,7 +62,9 @@ pub(super) struct Records {
 #[serde(default)]
 struct FrontMatter {
     migration: Option<bool>,
-    status: Option<String>,
+    /// Other tools give it other shapes than a word.
+    status: Option<serde_json::Value>,
+    table: Option<String>,
 }
 
 struct Record {
@@ -128,11 +130,7 @@ impl Records {
                 );
             }
         }
-        if is_marked
-            && said.is_empty()
-            && status != Status::Withdrawn
-            && sentences::speaks_of_removal(&source.text)
-        {
+        if is_marked && said.is_empty() && status != Status::Withdrawn {
             remark(0, "this record is about a schema change and names no table or column that it removes, so it was not audited".to_owned());
         }
         // A later record may bring a name back.
@@ -141,7 +139,18 @@ impl Records {
                 (Some(&removal.table), &removal.column) != (added.table.as_ref(), &added.column)
             });
         }
-        for said in removals() {
+        // A table that is dropped, and whose name another then takes, is only rebuilt.
+        let is_rebuilt = |gone: &Said| {
+            let takes_name = |later: &Said| match &later.act {
+                Act::Rename(to) => Some(to) == gone.table.as_ref(),
+                act => *act == Act::Add && later.table == gone.table,
+            };
+            gone.column.is_none()
+                && said
+                    .iter()
+                    .any(|later| later.at > gone.at && later.column.is_none() && takes_name(later))
+        };
+        for said in removals().filter(|gone| !is_rebuilt(gone)) {
             let Some(table) = said.table.clone() else { continue };
             let (fate, verb) = match &said.act {
                 Act::Rename(to) => (Fate::Renamed(to.clone()), "renamed"),
@@ -197,8 +206,14 @@ impl Record {
         let said = sentences::read(
             &decided.flat_map(|block| block.words.iter().cloned()).collect::<Vec<_>>(),
         );
-        let said = said.into_iter().filter(|said| said.is_plain || is_marked).collect();
-        let status = status(&front.status.unwrap_or_else(|| stated_status(&blocks)));
+        let mut said: Vec<Said> =
+            said.into_iter().filter(|said| said.is_plain || is_marked).collect();
+        said.iter_mut()
+            .filter(|said| said.table.is_none())
+            .for_each(|said| said.table.clone_from(&front.table));
+        let stated =
+            front.status.map_or_else(|| stated_status(&blocks), |status| status.to_string());
+        let status = status(&stated);
         Self { source, said, status, is_marked, fault }
     }
 }

@@ -1,8 +1,6 @@
 //! The drops and renames that a record states. It quotes DDL, often cut short, in the middle of
 //! English, so both are read as sentences.
 
-use schemalint_core::words as vocabulary;
-
 const DROPS: &[&str] = &[
     "drop", "drops", "dropped", "dropping", "remove", "removes", "removed", "removing", "deleted",
 ];
@@ -11,6 +9,7 @@ const MOVES: &[&str] = &["move", "moves", "moved"];
 const ADDS: &[&str] = &["add", "adds", "added", "restore", "restored", "create", "created"];
 const COLUMNS: &[&str] = &["column", "columns"];
 const TABLES: &[&str] = &["table", "tables"];
+const OWNERS: &[&str] = &["from", "of", "in", "on"];
 const DENIALS: &[&str] = &[
     "not", "never", "t", "cannot", "without", "instead", "rather", "whether", "could", "might",
     "avoid", "no",
@@ -185,10 +184,6 @@ pub(super) fn code(text: &str, offset: usize) -> Vec<Word> {
     words
 }
 
-pub(super) fn speaks_of_removal(text: &str) -> bool {
-    [DROPS, RENAMES].iter().any(|verbs| vocabulary::has_any(text, verbs))
-}
-
 pub(super) fn read(all: &[Word]) -> Vec<Said> {
     let (mut said, mut heading): (Vec<Said>, Option<&[Word]>) = (Vec::new(), None);
     for sentence in
@@ -270,13 +265,7 @@ impl<'a> Clause<'a> {
                 .into_iter()
                 .collect();
         }
-        let owner = altered.or_else(|| owner(rest)).or_else(|| {
-            self.before
-                .iter()
-                .rposition(|word| word.is(&["from", "of", "in", "on"]))
-                .and_then(|at| owner(&self.before[at..]))
-                .filter(|_| is_plain && self.before.iter().any(|word| word.is(TABLES)))
-        });
+        let owner = altered.or_else(|| owner(rest)).or_else(|| self.owner_before());
         let one = |name: &&Word| match name.text.rsplit_once('.') {
             _ if is_table => Some(said(Some(&name.text), None, true)),
             Some((_, ending)) if !is_plain && EXTENSIONS.contains(&ending) => None,
@@ -284,6 +273,19 @@ impl<'a> Clause<'a> {
             None => (is_plain || owner.is_some()).then(|| said(owner, Some(&name.text), is_plain)),
         };
         names.iter().filter_map(one).collect()
+    }
+
+    /// The table in "`facts`: drop …", or in "in the `facts` table we drop …".
+    fn owner_before(&self) -> Option<&'a str> {
+        let before = self.before;
+        if let [name, colon] = before
+            && name.stands_out()
+            && colon.is(&[":"])
+        {
+            return Some(&name.text);
+        }
+        let at = before.iter().rposition(|word| word.is(OWNERS))?;
+        owner(&before[at..]).filter(|_| before.iter().any(|word| word.is(TABLES)))
     }
 
     /// The table of the `ALTER TABLE` that the verb is part of.
@@ -328,13 +330,20 @@ impl<'a> Clause<'a> {
             return (names, kinds, rest);
         }
         // The passive: "`facts.provenance` was dropped".
-        let subject = self.before.iter().rev().take_while(|word| {
+        let is_subject = |word: &&Word| {
             word.is(AUXILIARIES) || word.stands_out() || word.is(&[",", "and", "the"])
-        });
+        };
+        // "The `provenance` column of `facts` was dropped" has its table between the two.
+        let stop = self.before.iter().rposition(|word| !is_subject(&word));
+        let owned = stop
+            .filter(|&at| at > 0 && self.before[at - 1].is(COLUMNS) && self.before[at].is(OWNERS));
+        let (before, rest_of_it) =
+            owned.map_or((self.before, self.after), |at| self.before.split_at(at));
+        let subject = before.iter().rev().take_while(is_subject);
         let is_passive = self.verb.text.ends_with("ed") || self.verb.is(MOVES) || rest.is_empty();
         let (kinds, others): (Vec<&Word>, Vec<&Word>) =
             subject.filter(|_| is_passive && kinds.is_empty()).partition(|word| is_kind(word));
-        (others.into_iter().rev().filter(|word| word.stands_out()).collect(), kinds, self.after)
+        (others.into_iter().rev().filter(|word| word.stands_out()).collect(), kinds, rest_of_it)
     }
 }
 
@@ -344,7 +353,7 @@ fn owner(rest: &[Word]) -> Option<&str> {
     let start = rest
         .iter()
         .position(|word| !word.is(FILLERS) && !word.is(TABLES))
-        .filter(|_| first.is(&["from", "of", "in", "on"]))?;
+        .filter(|_| first.is(OWNERS))?;
     let is_called_table =
         rest[..start].iter().chain(rest.get(start + 1)).any(|word| word.is(TABLES));
     let name = &rest[start];
