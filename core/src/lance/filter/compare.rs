@@ -26,17 +26,7 @@ impl<'a> Checker<'a, '_> {
         let (a, b) = (self.value(left, level.below()), self.value(right, level.below()));
         let span = a.through(&b);
         let is_comparison = matches!(op, Eq | NotEq | Lt | LtEq | Gt | GtEq);
-        let is_planned = matches!(
-            op,
-            Plus | Minus
-                | Multiply
-                | Divide
-                | Modulo
-                | StringConcat
-                | PGBitwiseShiftLeft
-                | PGBitwiseShiftRight
-        );
-        if !is_comparison && !is_planned {
+        if !is_comparison && !computes(op) {
             self.refuse(&format!("the operator `{op}`"), span.clone(), level);
             return Value::unknown(span);
         }
@@ -373,22 +363,18 @@ impl<'a> Checker<'a, '_> {
 
 /// Whether it is a literal, or arithmetic on literals alone.
 fn is_constant(expr: &Expr) -> bool {
-    use BinaryOperator::*;
     match expr {
         Expr::Nested(inner) => is_constant(inner),
         Expr::BinaryOp { left, op, right } => {
-            matches!(
-                op,
-                Plus | Minus
-                    | Multiply
-                    | Divide
-                    | Modulo
-                    | StringConcat
-                    | PGBitwiseShiftLeft
-                    | PGBitwiseShiftRight
-            ) && is_constant(left)
-                && is_constant(right)
+            computes(op) && is_constant(left) && is_constant(right)
         }
         other => Literal::of(other).is_some(),
     }
+}
+
+/// Whether Lance plans the operator, and it is no comparison.
+fn computes(op: &BinaryOperator) -> bool {
+    use BinaryOperator::*;
+    matches!(op, Plus | Minus | Multiply | Divide | Modulo | StringConcat)
+        || matches!(op, PGBitwiseShiftLeft | PGBitwiseShiftRight)
 }

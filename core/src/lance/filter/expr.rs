@@ -50,8 +50,8 @@ impl<'a> Checker<'a, '_> {
             .get(value.span.start..)
             .and_then(|rest| rest.get(..12))
             .is_some_and(|name| name.eq_ignore_ascii_case("regexp_match"));
-        if !matches!(family, Family::Bool | Family::Unknown)
-            && !(is_match && family == Family::List)
+        if !(matches!(family, Family::Bool | Family::Unknown)
+            || (is_match && family == Family::List))
         {
             self.mismatch(
                 &[&value],

@@ -110,6 +110,10 @@ impl<'a> Tracer<'a> {
         if self.own_type(file, &ty).is_some() {
             return vec![Value::Other];
         }
+        let (key, choices) = ((owner_name, name, self.way.is_test), self.way.keys.len());
+        if let Some(known) = self.index.fields.get(&key) {
+            return known.clone();
+        }
         self.open_fields.push((owner, name));
         let mut values = Vec::new();
         for &(file, at) in self.index.mentions(name, owner_name).iter() {
@@ -129,7 +133,12 @@ impl<'a> Tracer<'a> {
         if values.is_empty() || is_derived {
             values.push(Value::Unknown);
         }
-        self.or_declared(values, file, &ty)
+        let values = self.or_declared(values, file, &ty);
+        // What was traced within another field, or past a choice, holds only there.
+        if self.open_fields.is_empty() && self.way.keys.len() == choices {
+            self.index.fields.insert(key, values.clone());
+        }
+        values
     }
 
     /// The expression that the mention of a field at `at` gives to it, if it gives one.

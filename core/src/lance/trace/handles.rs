@@ -63,7 +63,11 @@ impl Tracer<'_> {
         let syntax = self.syntax(file);
         let declared = |at: usize| {
             let (stage, origin) = methods::stage_of_type(syntax.ident(at)?)?;
-            is_from(syntax, at, origin).then_some(Handle { table: None, stage, origin })
+            self.index.imports.get((file, at), || is_from(syntax, at, origin)).then_some(Handle {
+                table: None,
+                stage,
+                origin,
+            })
         };
         let is_lost = values.iter().all(|value| matches!(value, Value::Unknown | Value::Other));
         match ty.clone().find_map(declared).filter(|_| is_lost) {
@@ -152,7 +156,10 @@ impl Tracer<'_> {
         let method = self
             .fitting(call)
             .find(|method| matches!(method.owner, Owner::Type(name) if name == owner))?;
-        is_from(syntax, at, Crate::Lance).then(|| (method, self.opened(call, method, Crate::Lance)))
+        self.index
+            .imports
+            .get((call.name.file, at), || is_from(syntax, at, Crate::Lance))
+            .then(|| (method, self.opened(call, method, Crate::Lance)))
     }
 
     /// The tables that a call's arguments name.

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use memchr::memmem;
 
-use super::Call;
 use super::binding::Binding;
+use super::{Call, Values};
 use crate::rust::{Code, Item, ItemKind, leading_name};
 
 /// An item, and the index of its file.
@@ -55,6 +55,10 @@ pub(super) struct Index<'a> {
     pub callees: Memo<Vec<Declared<'a>>>,
     pub types: Memo<Option<&'a str>>,
     pub conditions: Memo<bool>,
+    /// Whether a name is of one of Lance's crates.
+    pub imports: Memo<bool>,
+    /// By struct, field, and whether tests are seen.
+    pub fields: HashMap<(&'a str, &'a str, bool), Values>,
     /// By a file and a token, and the name that is meant there.
     pub bindings: HashMap<(usize, usize, &'a str), Option<Rc<Binding<'a>>>>,
 }
@@ -83,6 +87,8 @@ impl<'a> Index<'a> {
             callees: Memo::default(),
             types: Memo::default(),
             conditions: Memo::default(),
+            imports: Memo::default(),
+            fields: HashMap::default(),
             bindings: HashMap::default(),
         }
     }

@@ -29,8 +29,8 @@ use index::Index;
 const MAX_DEPTH: usize = 96;
 /// How many expressions are looked at for one way of choosing.
 const MAX_STEPS: usize = 4096;
-/// How many ways of choosing are tried for one use.
-const MAX_WAYS: usize = 1024;
+/// How many expressions are looked at for all the ways to one use.
+const MAX_TOTAL_STEPS: usize = 8 * MAX_STEPS;
 /// How many things one expression may be.
 const MAX_VALUES: usize = 2048;
 
@@ -139,10 +139,12 @@ impl<'a> Tracer<'a> {
         let is_test = self.code.files[call.name.file].is_test_at(call.name.tokens.start);
         let is_guarded = self.is_conditional(call);
         self.choices.clear();
-        for _ in 0..MAX_WAYS {
+        let mut steps = 0;
+        while steps < MAX_TOTAL_STEPS {
             let calls = vec![(call.name.file, call.name.tokens.start)];
             self.way = Way { is_guarded, is_test, calls, ..Way::default() };
             trace(self);
+            steps += self.way.steps + 1;
             while self.choices.pop_if(|choice| choice.taken + 1 == choice.count).is_some() {}
             let Some(last) = self.choices.last_mut() else { return true };
             last.taken += 1;
