@@ -50,7 +50,7 @@ fn generate(
         Some(Header::Module(item)) => module::expand(checker.expansion, &scope, item),
         _ => TokenStream::new(),
     };
-    items.extend(sqlx::support(&scope));
+    items.extend(scope.sqlx.as_ref().map(|shared| shared.items(&scope)));
     for query in &input.queries {
         items.extend(query::expand(&mut checker, catalog, &scope, query));
     }

@@ -4,9 +4,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::input::{Driver, Item, Query};
+use super::rusqlite;
 use super::scope::Scope;
 use super::signature::{Signature, fault};
-use super::{rusqlite, sqlx};
 use crate::catalog::{Catalog, Database};
 use crate::check::{Checker, Sql};
 
@@ -74,24 +74,25 @@ fn check<'a>(
 fn generate(scope: &Scope<'_>, item: &Item, text: &str, signature: &Signature) -> TokenStream {
     let Item { attributes, visibility, name } = item;
     let conditions: Vec<_> = item.conditions().collect();
-    let (about, derives) = (item.documentation_or("A checked query."), item.underived(&["Debug"]));
-    let body = if signature.fields.is_empty() {
-        quote!(;)
+    let about = item.documentation_or("A checked query.");
+    // A statement that gives no rows has no value to show.
+    let (defaults, body) = if signature.fields.is_empty() {
+        (quote!(#[allow(missing_debug_implementations)]), quote!(;))
     } else {
         let names = signature.fields.iter().map(|field| &field.name);
         let types = signature.fields.iter().map(|field| &field.ty);
-        quote!({ #(pub #names: #types,)* })
+        let derives = item.underived(&["Debug"]);
+        (quote!(#derives #[allow(missing_docs)]), quote!({ #(pub #names: #types,)* }))
     };
-    let functions = match scope.driver {
-        Some(Driver::Sqlx) => sqlx::functions(scope, signature),
-        Some(Driver::Rusqlite) => rusqlite::functions(text, signature),
-        None => parameters(signature),
+    let functions = match (&scope.sqlx, scope.driver) {
+        (Some(shared), _) => shared.functions(scope, signature),
+        (None, Some(Driver::Rusqlite)) => rusqlite::functions(text, signature),
+        (None, _) => parameters(signature),
     };
     quote! {
         #about
-        #derives
+        #defaults
         #(#attributes)*
-        #[allow(missing_docs)]
         #visibility struct #name #body
 
         #(#conditions)*

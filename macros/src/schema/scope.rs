@@ -5,6 +5,7 @@ use quote::{ToTokens, quote};
 use schemalint_core::model::{Schema, SqlType, Type};
 
 use super::input::{Driver, Header, Input};
+use super::sqlx;
 use crate::catalog::Database;
 use crate::names::{self, Case};
 use crate::types::{self, Rust};
@@ -14,6 +15,7 @@ pub struct Scope<'a> {
     pub database: &'a str,
     pub schema: &'a Schema,
     pub driver: Option<Driver>,
+    pub sqlx: Option<sqlx::Shared>,
     /// The name of each of the schema's enums, in their order.
     pub enums: Vec<Ident>,
 }
@@ -31,7 +33,8 @@ impl<'a> Scope<'a> {
     pub fn new(input: &'a Input, Database { name, schema }: Database<'a>) -> Self {
         let enums: Vec<&str> = schema.enums.keys().map(String::as_str).collect();
         let enums = names::assign(&enums, Case::Camel, &[]);
-        Self { input, database: name, schema, driver: input.driver.map(|(one, _)| one), enums }
+        let (driver, sqlx) = (input.driver.map(|(one, _)| one), sqlx::Shared::new(input));
+        Self { input, database: name, schema, driver, sqlx, enums }
     }
 
     pub fn of_column(&self, ty: &Type) -> Option<Rust> {

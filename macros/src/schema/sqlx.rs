@@ -1,79 +1,125 @@
 //! What `driver = sqlx` adds. It compiles with sqlx 0.8 and 0.9, and needs none of its macros.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use schemalint_core::model::Dialect;
 use schemalint_core::render;
 
-use super::input::Driver;
+use super::input::{Driver, Input};
 use super::module::Row;
 use super::scope::{Scope, local};
-use super::signature::Signature;
+use super::signature::{Field, Signature};
 
-/// One function, which gives sqlx's own query with all its ways to fetch. It is as little code as
-/// can be, since a crate may have thousands.
-pub fn functions(scope: &Scope<'_>, signature: &Signature) -> TokenStream {
-    let (generics, allowances) = (signature.generics(), signature.allowances());
-    let Signature { names, types, fields, .. } = signature;
-    let lifetime = if signature.borrows { quote!('q) } else { quote!('static) };
-    let (database, arguments, row) = (database(scope), arguments(scope, &lifetime), local("row"));
-    let bound = quote!(::sqlx::query::<#database>(Self::SQL) #(.bind(#names))*);
-    let (returned, body) = if fields.is_empty() {
-        (quote!(Query<#lifetime, #database, #arguments>), bound)
-    } else {
-        let values = fields.iter().enumerate().map(|(index, field)| {
-            // PostgreSQL's types are exact, so a database that has drifted is caught. The others
-            // convert, and an override is the user's word.
-            let is_exact = scope.schema.dialect == Dialect::Postgres && !field.is_overridden;
-            let get = if is_exact { quote!(try_get) } else { quote!(try_get_unchecked) };
-            let name = &field.name;
-            quote!(#name: ::sqlx::Row::#get(&#row, #index)?)
-        });
-        let row_type = row_type(scope);
-        (
-            quote!(Map<#lifetime, #database, fn(#row_type) -> ::sqlx::Result<Self>, #arguments>),
-            quote!(#bound.try_map(|#row| ::core::result::Result::Ok(Self { #(#values),* }))),
-        )
-    };
-    quote! {
-        /// The query with its parameters bound, ready to run.
-        #allowances
-        pub fn bind #generics(#(#names: #types),*) -> ::sqlx::query::#returned {
-            #body
-        }
+/// The longest tuple that sqlx reads a row into.
+const MAX_TUPLE: usize = 16;
+
+/// The names of what the queries of one `schema!` share. A crate may have thousands of queries, and
+/// rustc's time goes with the code of each.
+pub struct Shared {
+    query: Ident,
+    rows: Ident,
+    read: Ident,
+    lifetime: Ident,
+}
+
+impl Shared {
+    /// Named after the first query, since one module may hold several `schema!`s.
+    pub fn new(input: &Input) -> Option<Self> {
+        let first =
+            input.queries.first().filter(|_| matches!(input.driver, Some((Driver::Sqlx, _))))?;
+        let name =
+            |part: &str| format_ident!("__{}{part}", first.item.name, span = Span::call_site());
+        Some(Self {
+            query: name("Query"),
+            rows: name("Rows"),
+            read: name("Read"),
+            lifetime: name("Lifetime"),
+        })
     }
-}
 
-/// `SqliteArguments` has a lifetime in sqlx 0.8 and none in 0.9. Only the result of a function type
-/// may leave one out, so this trait takes it from there.
-pub fn support(scope: &Scope<'_>) -> Option<TokenStream> {
-    let name = support_name(scope)?;
-    Some(quote! {
-        #[doc(hidden)]
-        #[allow(unreachable_pub, dead_code)]
-        pub trait #name<'q> {
-            type Output;
+    pub fn items(&self, scope: &Scope<'_>) -> TokenStream {
+        let Self { query, rows, read, lifetime } = self;
+        let (database, row, mut items) = (database(scope), row_type(scope), TokenStream::new());
+        let arguments = match scope.schema.dialect {
+            Dialect::Mysql => quote!(::sqlx::mysql::MySqlArguments),
+            Dialect::Postgres | Dialect::Lance => quote!(::sqlx::postgres::PgArguments),
+            // `SqliteArguments` has a lifetime in sqlx 0.8 and none in 0.9. Only the result of a
+            // function type may leave one out, so a trait takes it from there.
+            Dialect::Sqlite => {
+                items = quote! {
+                    #[doc(hidden)]
+                    #[allow(unreachable_pub)]
+                    pub trait #lifetime<'q> {
+                        type Output;
+                    }
+
+                    impl<'q, O, F: ::core::ops::FnOnce(&'q ()) -> O> #lifetime<'q> for F {
+                        type Output = O;
+                    }
+                };
+                quote!(<fn(&()) -> ::sqlx::sqlite::SqliteArguments as #lifetime<'q>>::Output)
+            }
+        };
+        let reader =
+            quote!(dyn ::core::ops::FnMut(#row) -> ::sqlx::Result<T> + ::core::marker::Send);
+        items.extend(quote! {
+            type #query<'q> = ::sqlx::query::Query<'q, #database, #arguments>;
+            type #rows<'q, T> = ::sqlx::query::Map<'q, #database, ::std::boxed::Box<#reader>, #arguments>;
+        });
+        if scope.schema.dialect == Dialect::Postgres {
+            items.extend(quote! {
+                #[allow(non_snake_case)]
+                fn #read<C, T>(query: #query<'_>, build: fn(C) -> T) -> #rows<'_, T>
+                where
+                    C: for<'r> ::sqlx::FromRow<'r, #row> + 'static,
+                    T: ::core::marker::Unpin + 'static,
+                {
+                    query.try_map(::std::boxed::Box::new(move |row| C::from_row(&row).map(build)))
+                }
+            });
         }
+        items
+    }
 
-        impl<'q, O, F: ::core::ops::FnOnce(&'q ()) -> O> #name<'q> for F {
-            type Output = O;
+    /// One function, which gives sqlx's own query with all its ways to fetch.
+    pub fn functions(&self, scope: &Scope<'_>, signature: &Signature) -> TokenStream {
+        let (generics, allowances) = (signature.generics(), signature.allowances());
+        let (Self { query, rows, read, .. }, Signature { names, types, fields, .. }) =
+            (self, signature);
+        let lifetime = if signature.borrows { quote!('q) } else { quote!('static) };
+        let bound = quote!(::sqlx::query(Self::SQL) #(.bind(#names))*);
+        // PostgreSQL's types are exact, so sqlx can catch a database that has drifted. The other
+        // engines convert, and an override is the user's word.
+        let is_exact =
+            |field: &Field| scope.schema.dialect == Dialect::Postgres && !field.is_overridden;
+        let body = if fields.is_empty() {
+            bound
+        } else if fields.len() <= MAX_TUPLE && fields.iter().all(is_exact) {
+            let fields = fields.iter().map(|field| &field.name);
+            let fields = quote!(#(#fields,)*);
+            quote!(#read(#bound, |(#fields)| Self { #fields }))
+        } else {
+            let (row, row_type) = (local("row"), row_type(scope));
+            let values = fields.iter().enumerate().map(|(index, field)| {
+                let get = if is_exact(field) { quote!(try_get) } else { quote!(try_get_unchecked) };
+                let name = &field.name;
+                quote!(#name: ::sqlx::Row::#get(&#row, #index)?)
+            });
+            let read = quote!(|#row: #row_type| ::core::result::Result::Ok(Self { #(#values),* }));
+            quote!(#bound.try_map(::std::boxed::Box::new(#read)))
+        };
+        let returned = if fields.is_empty() {
+            quote!(#query<#lifetime>)
+        } else {
+            quote!(#rows<#lifetime, Self>)
+        };
+        quote! {
+            /// The query with its parameters bound, ready to run.
+            #allowances
+            pub fn bind #generics(#(#names: #types),*) -> #returned {
+                #body
+            }
         }
-    })
-}
-
-fn support_name(scope: &Scope<'_>) -> Option<Ident> {
-    let is_needed = scope.driver == Some(Driver::Sqlx) && scope.schema.dialect == Dialect::Sqlite;
-    let first = scope.input.queries.first().filter(|_| is_needed)?;
-    Some(format_ident!("__{}Arguments", first.item.name, span = proc_macro2::Span::call_site()))
-}
-
-fn arguments(scope: &Scope<'_>, lifetime: &TokenStream) -> TokenStream {
-    match (support_name(scope), scope.schema.dialect) {
-        (Some(name), _) => {
-            quote!(<fn(&()) -> ::sqlx::sqlite::SqliteArguments as #name<#lifetime>>::Output)
-        }
-        (None, Dialect::Mysql) => quote!(::sqlx::mysql::MySqlArguments),
-        (None, _) => quote!(::sqlx::postgres::PgArguments),
     }
 }
 
