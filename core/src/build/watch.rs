@@ -39,14 +39,15 @@ pub(super) fn paths(project: &Project, folder: &str) -> BTreeSet<PathBuf> {
     paths
 }
 
-/// The SQL in the crate's Rust, outside files that only tests reach.
+/// The SQL and Lance filters in the crate's Rust, outside files that only tests reach.
 pub(super) fn own_sql<'a>(
     project: &'a Project,
     folder: &str,
 ) -> impl Iterator<Item = &'a Arc<Found>> {
     let package = project.workspace.package_of(folder);
     project.found.iter().filter(move |found| {
-        found.site.as_ref().is_some_and(|site| is_product(&project.code.files[site.file], package))
+        let file = project.code.index_of(&found.source.path);
+        file.is_some_and(|file| is_product(&project.code.files[file], package))
     })
 }
 

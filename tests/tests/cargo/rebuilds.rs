@@ -153,3 +153,21 @@ fn a_new_migration_in_rust_fails_the_build() {
     app.write("store/src/migrations/mod.rs", "pub mod m1;\npub mod m2;");
     fails(&app, &[NO_AGE]);
 }
+
+#[test]
+fn a_broken_filter_is_one_message_though_plugin_and_macro_both_see_it() {
+    let code = r#"
+        pub fn find(email: &str) -> String {
+            schemalint_macros::filter!(people, "email = {email}")
+        }"#;
+    let schema = PEOPLE.replace("sqlite", "lance");
+    let app = sandbox(&[
+        ("Cargo.toml", &manifest("filtered", "[workspace]")),
+        ("build.rs", PLUGIN),
+        ("schema.yaml", &schema),
+        ("src/lib.rs", code),
+    ]);
+    settles(&app, "filtered");
+    app.write("schema.yaml", schema.replace(", email: string", ""));
+    fails(&app, &["QL-102] table `people` has no column `email`"]);
+}

@@ -11,6 +11,8 @@ mod drops;
 mod erasure;
 mod example;
 mod guards;
+#[cfg(feature = "macros")]
+mod macros;
 mod recovery;
 mod servers;
 mod writers;
