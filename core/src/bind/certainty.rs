@@ -7,6 +7,7 @@ use super::{File, choice};
 use crate::analyze::{self, Analysis, Problem};
 use crate::found::Role;
 use crate::rules::Rule;
+use crate::shape;
 use crate::sql::{self, Syntax};
 
 impl File<'_> {
@@ -40,7 +41,9 @@ impl File<'_> {
         match candidate.found.role {
             Role::Fragment | Role::Inlined => Some(PART),
             _ if candidate.variant.is_some() && !is_certain_in_variant(problem) => Some(PART),
-            Role::Held if is_qualifier => Some(PART),
+            Role::Held if is_qualifier && may_be_outer(text, &text[problem.span.clone()]) => {
+                Some(PART)
+            }
             _ if problem.rule == Rule::UnknownColumn
                 && problem.object.is_none()
                 && tables_in(text).is_empty() =>
@@ -92,6 +95,17 @@ impl File<'_> {
         });
         checks.collect()
     }
+}
+
+/// Whether `text` could be a subquery, and `qualifier` a table of the statement around it.
+fn may_be_outer(text: &str, qualifier: &str) -> bool {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let introduces = |(at, _): (usize, &str)| {
+        !text[..at].ends_with(is_word)
+            && !text[at + qualifier.len()..].starts_with(|c| is_word(c) || c == '.')
+    };
+    let is_query = ["select", "with"].iter().any(|word| shape::has_word_soon(text, word, 1));
+    is_query && !text.match_indices(qualifier).any(introduces)
 }
 
 fn is_certain_in_variant(problem: &Problem) -> bool {

@@ -186,6 +186,20 @@ fn units_at(
     }
     let is_file = files::has_extension(path, "sql");
     let sql_paths = if is_file { vec![path] } else { migrations::list(sources.files, path) };
+    // A new project's migrations folder is empty, or holds a `.gitkeep`.
+    let is_folder = || {
+        sources
+            .files
+            .bytes(path)
+            .is_err_and(|error| error.kind() == std::io::ErrorKind::IsADirectory)
+    };
+    if sql_paths.is_empty()
+        && dialect.is_some()
+        && sources.files.under(path).iter().all(|file| files::file_name(file).starts_with('.'))
+        && is_folder()
+    {
+        return Ok(Vec::new());
+    }
     if sql_paths.is_empty() {
         let mut rust: Vec<&Unit> = units
             .iter()

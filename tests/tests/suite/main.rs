@@ -8,6 +8,7 @@ mod formats;
 mod hook;
 mod lance;
 mod layers;
+mod manual;
 mod projects;
 mod rows;
 mod rust_input;
