@@ -28,8 +28,8 @@ use crate::folder::{Folder, blocking};
 
 const STAGING: &str = "_staging";
 const CLAIMS: &str = "claims";
-/// Each takes up to some 150 MB.
-const FRAGMENTS_AT_ONCE: usize = 4;
+/// Each can take some 250 MB of memory, and keeps more than one core busy.
+const FRAGMENTS_AT_ONCE: usize = 2;
 
 /// One file to write.
 pub(crate) struct Job {
