@@ -186,5 +186,12 @@ async fn a_drop_is_refused_while_a_filter_names_the_column() {
     terminal.write("schema.yaml", &SCHEMA.replace("      secret: string?\n", ""));
     assert!(terminal.run("apply", 2).contains("src/lib.rs:2"));
     terminal.write("src/lib.rs", &code.replace("secret", "name"));
-    terminal.run("apply", 0);
+    terminal.run("plan --out plan.json", 0);
+
+    // A saved plan is held to its own schema, not to the work tree's.
+    terminal.write("schema.yaml", SCHEMA);
+    terminal.write("src/lib.rs", code);
+    assert!(terminal.run("apply plan.json", 2).contains("src/lib.rs:2"));
+    terminal.write("src/lib.rs", &code.replace("secret", "name"));
+    terminal.run("apply plan.json", 0);
 }

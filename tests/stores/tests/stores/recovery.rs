@@ -243,6 +243,17 @@ pub async fn paused(
     }
 }
 
+/// Every file but the superseded leases. A sleeper that stood still within a renewal creates one
+/// under a number that was pruned, and only the highest number is ever read.
+async fn what_counts(sandbox: &Sandbox) -> Vec<(String, Vec<u8>)> {
+    let mut files = Vec::from_iter(sandbox.files().await);
+    let is_lease = |name: &str| name.starts_with("_schemalint/lease/");
+    let latest = files.iter().rfind(|(name, _)| is_lease(name)).cloned();
+    files.retain(|(name, _)| !is_lease(name));
+    files.extend(latest);
+    files
+}
+
 /// Its successor finishes the work and goes on to add a column, which the sleeper must not touch.
 pub async fn assert_a_sleeper_does_no_harm(sandbox: Sandbox, pauses_at: fn(Event<'_>) -> bool) {
     let (sandbox, markers) = filled(sandbox, FULL).await;
@@ -257,9 +268,9 @@ pub async fn assert_a_sleeper_does_no_harm(sandbox: Sandbox, pauses_at: fn(Event
         .apply(&FULL.replace("secret: string?", "secret: { type: string?, default: new }"))
         .await;
 
-    let before = sandbox.files().await;
+    let before = what_counts(&sandbox).await;
     assert!(matches!(wake(), Err(Error::LeaseLost)));
-    assert_eq!(sandbox.files().await, before);
+    assert_eq!(what_counts(&sandbox).await, before);
     assert_eq!(markers.find(&sandbox).await, Sightings::default());
     assert_eq!(column(&sandbox.table("people").await, "secret").await, ["new"; 10]);
 }
