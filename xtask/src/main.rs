@@ -38,21 +38,16 @@ fn main() -> anyhow::Result<()> {
         }
         Task::Lint => {
             cargo(&[&["fmt", "--all", "--check"]])?;
-            // Alone, each has none of the features that its dependants turn on.
-            for package in ["schemalint-core", "cargo-schemalint"] {
-                cargo(&[&["clippy", "--locked", "-p", package, "--", "-D", "warnings"]])?;
-            }
-            cargo(&[&["check", "--locked"]])?;
-            cargo(&[&[
-                "clippy",
-                "--locked",
-                "--workspace",
-                "--all-targets",
-                "--all-features",
-                "--",
-                "-D",
-                "warnings",
-            ]])
+            let clippy = |packages: &[&str]| {
+                cargo(&[&["clippy", "--locked"], packages, &["--", "-D", "warnings"]])
+            };
+            let without_lance =
+                ["--workspace", "--exclude", cargo::LANCE[1], "--exclude", cargo::LANCE[3]];
+            clippy(&[&without_lance[..], &["--all-targets"]].concat())?;
+            clippy(&[&cargo::LANCE[..], &["--all-targets"]].concat())?;
+            // Alone, each has none of the features that the tests turn on.
+            clippy(&["-p", "schemalint-macros"])?;
+            cargo(&[&["check", "--locked", "-p", "cargo-schemalint"]])
         }
         Task::Bench(bench) => bench::run(bench),
         Task::Cargo { arguments } => cargo::run(cargo::command()?.args(arguments)),
