@@ -172,7 +172,7 @@ impl<'a> Analyzer<'a> {
             let declared = Ty::declared(self.schema, &parameter.ty);
             let is_literal = matches!(argument.form, Form::Text(_));
             if let Some(ty) =
-                declared.filter(|ty| !ty.name.starts_with("any") && !(ty.array && is_literal))
+                declared.filter(|ty| !(ty.name.starts_with("any") || (ty.array && is_literal)))
             {
                 self.adapt(argument, &ty);
             }

@@ -166,10 +166,14 @@ impl<'a> Value<'a> {
 
 /// The nullability of something that is NULL when any of these is.
 pub(super) fn any_null(parts: impl IntoIterator<Item = Option<bool>>) -> Option<bool> {
-    parts.into_iter().fold(Some(false), |sum, part| match (sum, part) {
-        (Some(true), _) | (_, Some(true)) => Some(true),
-        _ => sum.and(part),
-    })
+    let mut sum = Some(false);
+    for part in parts {
+        if part == Some(true) {
+            return part;
+        }
+        sum = sum.and(part);
+    }
+    sum
 }
 
 /// The nullability of something that is NULL when all of these are.

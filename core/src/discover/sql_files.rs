@@ -18,6 +18,9 @@ use crate::{files, migrations};
 /// Folders of queries that a program runs. Scripts elsewhere are often run once and kept.
 const LIVE: &[&str] = &["queries", "query", "src", "sql"];
 
+/// A file's path, and its text if it could be read.
+type Member<'a> = (&'a str, Option<Arc<Source>>);
+
 #[derive(Default)]
 pub(super) struct SqlFiles {
     pub units: Vec<Unit>,
@@ -48,7 +51,7 @@ pub(super) fn read(sources: Sources<'_>) -> SqlFiles {
     let paths = sources.paths.par_iter().filter(|path| migrations::is_forward(sources.files, path));
     let read: Vec<_> = paths.map(|path| (*path, sources.files.read(path).map(Arc::new))).collect();
     let mut all = SqlFiles::default();
-    let mut folders: BTreeMap<&str, Vec<(&str, Option<Arc<Source>>)>> = BTreeMap::new();
+    let mut folders: BTreeMap<&str, Vec<Member<'_>>> = BTreeMap::new();
     for (path, source) in read {
         if let Err(error) = &source {
             all.findings.push(Finding::unreadable(path, error));
@@ -129,11 +132,7 @@ pub(super) fn within_package<'a>(sources: Sources<'_>, path: &'a str) -> &'a str
     path[folder.len()..].trim_start_matches('/')
 }
 
-fn is_migrations(
-    folder: &str,
-    members: &[(&str, Option<Arc<Source>>)],
-    loaded: &BTreeMap<&str, bool>,
-) -> bool {
+fn is_migrations(folder: &str, members: &[Member<'_>], loaded: &BTreeMap<&str, bool>) -> bool {
     let versioned = members
         .iter()
         .filter(|(path, _)| !migrations::version(migrations::name(path)).is_empty())

@@ -77,7 +77,7 @@ fn rule(change: &Change, all: &[Change], statement: &[&str], before: &Schema) ->
                     all.iter().any(|other| matches!(other.kind, Kind::AddColumn { .. }));
                 (
                     Rule::ValidatingConstraint,
-                    !says("not valid") && !(is_inline && change.tier == Tier::Safe),
+                    !(says("not valid") || (is_inline && change.tier == Tier::Safe)),
                 )
             }
         },

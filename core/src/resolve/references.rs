@@ -57,8 +57,8 @@ impl Merged {
 
     fn check_shape(&self, table: &Table) -> Result<(), InputError> {
         let (schema, name) = (&self.schema, &table.name);
-        for interface in
-            table.implements.iter().filter(|name| !schema.interfaces.contains_key(*name))
+        if let Some(interface) =
+            table.implements.iter().find(|name| !schema.interfaces.contains_key(*name))
         {
             let location = self.claims.location(name, &format!("implements.{interface}"));
             let message = format!("`{name}` implements `{interface}`, which is no interface");

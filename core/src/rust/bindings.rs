@@ -102,11 +102,8 @@ impl Syntax {
             if hidden.contains(&at) {
                 return (hidden.end != usize::MAX).then_some(None);
             }
-            Some(
-                (!self.is(at - 1, b'.')
-                    && !(self.is(at + 1, b':') && !self.is_pair(at + 1, b"::")))
-                .then_some(at),
-            )
+            let is_label = self.is(at + 1, b':') && !self.is_pair(at + 1, b"::");
+            Some((!is_label && !self.is(at - 1, b'.')).then_some(at))
         });
         visible.flatten()
     }

@@ -38,7 +38,7 @@ impl Database for Sqlite {
 
     fn prepare(&mut self, sql: &str) -> Verdict<Prepared> {
         let statement = self.0.prepare(sql).map_err(|error| error.to_string())?;
-        let columns = statement.columns().into_iter();
+        let columns = statement.columns();
         Ok(Prepared {
             columns: columns
                 .map(|column| (column.name().to_owned(), column.decl_type().map(str::to_lowercase)))

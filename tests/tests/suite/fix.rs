@@ -34,7 +34,7 @@ fn names_on_sqlite(sandbox: &Sandbox, ddl: &str) -> Vec<Vec<String>> {
         let sql = statement["sql"].as_str().unwrap();
         let mut prepared = connection.prepare(sql).unwrap_or_else(|error| panic!("{sql}: {error}"));
         prepared.raw_query().next().unwrap();
-        prepared.column_names().into_iter().map(str::to_owned).collect()
+        prepared.column_names().map(str::to_owned).collect()
     };
     listing["statements"].as_array().unwrap().iter().map(names).collect()
 }

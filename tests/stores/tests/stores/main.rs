@@ -11,7 +11,6 @@ mod drops;
 mod erasure;
 mod example;
 mod guards;
-#[cfg(feature = "macros")]
 mod macros;
 mod recovery;
 mod servers;
