@@ -28,7 +28,7 @@ const SMALL_BYTES: usize = 256 << 10;
 /// A name that more scripts than this have is an everyday word, and counts only beside its table.
 const EVERYDAY: usize = 100;
 
-/// A shorter name, such as `id`, says nothing in a script that has neither SQL nor its table.
+/// A shorter name, such as `id`, says nothing in a script that has no SQL.
 const DISTINCTIVE: usize = 8;
 
 pub struct Survey<'a> {
@@ -155,8 +155,7 @@ impl<'a> Survey<'a> {
             let is_mentioned = |(table, column): &(String, Option<String>)| {
                 let name = &**column.as_ref().unwrap_or(table);
                 let is_rare = counts.get(name).is_none_or(|&count| count <= EVERYDAY);
-                let is_placed = column.is_some() && has.contains(&**table);
-                let is_telling = signs.has_statement || is_placed || name.len() >= DISTINCTIVE;
+                let is_telling = signs.has_statement || name.len() >= DISTINCTIVE;
                 has.contains(name)
                     && if is_rare {
                         is_telling
