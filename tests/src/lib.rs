@@ -2,6 +2,8 @@
 
 mod crates;
 mod sandbox;
+mod sql_cases;
 
 pub use crates::repository;
 pub use sandbox::{Run, Sandbox};
+pub use sql_cases::{SqlCase, sql_cases};

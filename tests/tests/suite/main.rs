@@ -13,6 +13,7 @@ mod projects;
 mod rows;
 mod rust_input;
 mod states;
+mod sql;
 
 use schemalint_tests::Sandbox;
 
