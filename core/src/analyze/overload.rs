@@ -118,7 +118,7 @@ impl<'a> Analyzer<'a> {
             _ if rivals.iter().any(|rival| rival.nulls != best.nulls) => None,
             Nulls::Strict => any_null(nullables),
             Nulls::First => all_null(nullables),
-            Nulls::Never => Some(false),
+            Nulls::Never | Nulls::Filled => Some(false),
             Nulls::Maybe => Some(true),
             Nulls::Unknown => None,
         };

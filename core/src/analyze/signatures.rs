@@ -6,7 +6,8 @@
 //!   type that was chosen there.
 //! - `?` after a parameter makes it optional, and `...` repeats it. `?` as the result is unknown.
 //! - The result is NULL only if an argument is (`strict`), if all are (`first`), `never`, or else
-//!   at any time (`maybe`). With none of these flags that is unknown.
+//!   at any time (`maybe`). An aggregate that is `filled` is only NULL over no rows. With none of
+//!   these flags that is unknown.
 //! - `aggregate`, `window` and `set` are kinds of function. `closed` says that the engine has no
 //!   other overload for the core types.
 //! - Of overloads that fit equally well, the first is taken.
@@ -31,6 +32,7 @@ pub(super) enum Nulls {
     Strict,
     First,
     Never,
+    Filled,
     Maybe,
     Unknown,
 }
@@ -71,6 +73,7 @@ fn overloads(text: &'static str) -> Vec<Signature> {
         ("strict", Nulls::Strict),
         ("first", Nulls::First),
         ("never", Nulls::Never),
+        ("filled", Nulls::Filled),
         ("maybe", Nulls::Maybe),
     ];
     let kinds = [("aggregate", Kind::Aggregate), ("window", Kind::Window), ("set", Kind::Set)];

@@ -24,7 +24,16 @@ impl<'a> Analyzer<'a> {
                 }
             }
             this.filter(update.selection.as_ref());
-            this.assignments(targets, &update.assignments, Manner::on_conflict(update.or.as_ref()));
+            let mut manner = Manner::on_conflict(update.or.as_ref());
+            // The tree does not keep MySQL's IGNORE.
+            let after =
+                this.statement.text.get(this.bytes(Some(&update.update_token.0.span)).end..);
+            manner.ignores |= after
+                .unwrap_or_default()
+                .split_whitespace()
+                .take(2)
+                .any(|word| word.eq_ignore_ascii_case("ignore"));
+            this.assignments(targets, &update.assignments, manner);
             this.first_rows(&update.order_by, update.limit.as_ref());
             this.returning(0, update.returning.as_deref())
         });

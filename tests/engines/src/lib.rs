@@ -6,6 +6,7 @@
 pub mod generate;
 mod mariadb;
 mod postgresql;
+pub mod queries;
 mod sqlite;
 
 use std::sync::atomic::{AtomicU32, Ordering};

@@ -2,9 +2,9 @@
 
 use schemalint_core::analyze::{Access, Analysis, Problem, analyze};
 use schemalint_core::model::{Dialect, Schema, SqlType};
+use schemalint_core::replay;
 use schemalint_core::source::Source;
 use schemalint_core::sql::{self, HOLE};
-use schemalint_core::replay;
 use schemalint_tests::sql_cases;
 
 fn replayed(dialect: Dialect, migrations: &[&str]) -> Schema {
@@ -41,7 +41,8 @@ fn markdown_cases() {
             said.push(format!("columns: {}", columns.collect::<Vec<_>>().join(", ")));
         }
         if case.expects("parameters").is_some() {
-            let types: Vec<_> = found.parameters.iter().map(|it| type_name(it.ty.as_ref())).collect();
+            let types: Vec<_> =
+                found.parameters.iter().map(|it| type_name(it.ty.as_ref())).collect();
             said.push(format!("parameters: {}", types.join(", ")));
         }
         said.extend(found.gap.as_ref().map(|_| "partial".to_owned()));
@@ -60,9 +61,16 @@ fn cases_labelled_by_engines() {
         let dialect = serde_json::from_value(case["dialect"].clone()).unwrap();
         let migrations = case["migrations"].as_array().unwrap().iter();
         let migrations: Vec<_> = migrations.map(|it| it.as_str().unwrap()).collect();
-        let found = analysis(&replayed(dialect, &migrations), case["query"].as_str().unwrap());
-        if found.problems.iter().all(|problem| problem.tolerated) != case["valid"] {
-            wrong.push(format!("{}: {} {:?} {:?}", case["id"], case["query"], found.problems, found.gap));
+        let schema = replayed(dialect, &migrations);
+        let found = analysis(&schema, case["query"].as_str().unwrap());
+        // A broken trigger is reported where it is defined.
+        let passes = found.problems.iter().all(|problem| problem.tolerated)
+            && replay::victims(&schema).is_empty();
+        if passes != case["valid"] {
+            wrong.push(format!(
+                "{}: {} {:?} {:?}",
+                case["id"], case["query"], found.problems, found.gap
+            ));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
@@ -91,7 +99,10 @@ fn a_dropped_column_names_its_migration() {
         let [problem] = &analysis(&with_history(), text).problems[..] else { panic!("{text}") };
         let cause = problem.cause.as_ref().and_then(|cause| cause.location.as_ref()).expect(text);
         assert_eq!((&*cause.file, problem.tolerated), ("1.sql", false), "{text}");
-        assert!(problem.object.as_ref().unwrap().to_string().ends_with("facts.provenance"), "{text}");
+        assert!(
+            problem.object.as_ref().unwrap().to_string().ends_with("facts.provenance"),
+            "{text}"
+        );
         assert_eq!(problem.help.as_deref(), Some("`sources` has a column of that name"), "{text}");
     }
 }
@@ -132,12 +143,14 @@ fn holes_silence_only_what_they_could_change() {
 
 #[test]
 fn references_list_tables_and_columns_but_no_ctes() {
-    let text = "WITH s AS (SELECT weight FROM sources) UPDATE facts SET claim = (SELECT weight FROM s)";
+    let text =
+        "WITH s AS (SELECT weight FROM sources) UPDATE facts SET claim = (SELECT weight FROM s)";
     let references = analysis(&with_history(), text).references;
     let mut uses: Vec<_> =
         references.iter().map(|it| (it.object.to_string(), it.access == Access::Write)).collect();
     uses.sort();
-    let expected = [("facts", true), ("facts.claim", true), ("sources", false), ("sources.weight", false)];
+    let expected =
+        [("facts", true), ("facts.claim", true), ("sources", false), ("sources.weight", false)];
     assert_eq!(uses, expected.map(|(name, writes)| (name.to_owned(), writes)));
 }
 
