@@ -128,7 +128,10 @@ impl<'a> Analyzer<'a> {
             _ => self.rules.outputs_decide_in.contains(clause),
         };
         let fields = if allowed { &outputs.fields[..] } else { &[] };
-        let output = fields.iter().find(|field| self.same(&field.name, name))?;
+        let output = fields.iter().find(|field| {
+            self.same(&field.name, name)
+                && (field.label == Label::Given || self.rules.orders_by_column_names)
+        })?;
         // A selected column that is gone is no alias: each use of it is broken.
         let is_unknown = matches!(found, Found::Nothing) && output.label == Label::Column;
         if is_unknown && self.lost_column(name).is_some() {

@@ -30,11 +30,20 @@ impl<'a> Analyzer<'a> {
                 let mut beside = sources;
                 beside.extend(insert.insert_alias.as_ref().and_then(|alias| self.row_alias(alias)));
                 // The target stands inside the other tables, so that a name of both is its own.
-                self.within(Scope::of(beside, Clause::Write), |this| {
+                let ((assigned, _), _) = self.within(Scope::of(beside, Clause::Write), |this| {
                     this.within(Scope::of(target, Clause::Write), |this| {
                         this.assignments(0..1, assignments, manner)
-                    });
+                    })
                 });
+                // MariaDB takes a column of this list for one that is given.
+                for problem in
+                    self.analysis.problems.iter_mut().filter(|it| it.rule == Rule::MissingValue)
+                {
+                    let column =
+                        problem.object.as_ref().and_then(|object| object.column.as_deref());
+                    problem.tolerated |=
+                        assigned.iter().flatten().any(|field| column == Some(&field.name));
+                }
             }
             _ => {}
         }

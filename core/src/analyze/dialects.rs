@@ -23,11 +23,15 @@ pub(super) struct Rules {
     pub distinct_limits_order: bool,
     /// A column outside aggregates must be grouped.
     pub checks_grouping: bool,
+    /// Outside aggregates, `HAVING` sees only the columns that are selected or grouped by.
+    pub having_sees_results: bool,
 
     /// A comma joins like `JOIN`, and `ON` and the arguments of table functions see all of `FROM`.
     pub flat_from: bool,
     /// `*` starts with the columns of `USING`, each of which must be unique on its side.
     pub merges_using: bool,
+    /// In a right join that merges columns, those of the right side come first.
+    pub right_side_leads: bool,
     /// Two tables of one `FROM` cannot have one name.
     pub unique_aliases: bool,
     /// `t.c` goes on to an outer `t` when the nearest has no `c`.
@@ -179,9 +183,11 @@ static POSTGRES: Rules = Rules {
     compound_order: CompoundOrder::ResultNames,
     distinct_limits_order: true,
     checks_grouping: true,
+    having_sees_results: false,
 
     flat_from: false,
     merges_using: true,
+    right_side_leads: false,
     unique_aliases: true,
     qualifier_falls_through: false,
     whole_rows: true,
@@ -277,9 +283,11 @@ static SQLITE: Rules = Rules {
     compound_order: CompoundOrder::AnySelect,
     distinct_limits_order: false,
     checks_grouping: false,
+    having_sees_results: false,
 
     flat_from: true,
     merges_using: false,
+    right_side_leads: false,
     unique_aliases: false,
     qualifier_falls_through: true,
     whole_rows: false,
@@ -337,9 +345,11 @@ static MYSQL: Rules = Rules {
     compound_order: CompoundOrder::ResultExpressions,
     distinct_limits_order: false,
     checks_grouping: false,
+    having_sees_results: true,
 
     flat_from: false,
     merges_using: true,
+    right_side_leads: true,
     unique_aliases: true,
     qualifier_falls_through: true,
     whole_rows: false,

@@ -6,7 +6,7 @@ use sqlparser::tokenizer::Span;
 use super::analyzer::{Analyzer, object};
 use super::column::column_name;
 use super::order::Term;
-use super::scope::{Clause, Slot};
+use super::scope::{Clause, Field, Scope, Slot};
 use super::value::Form;
 use crate::rules::Rule;
 
@@ -148,6 +148,36 @@ impl<'a> Analyzer<'a> {
             Clause::Select | Clause::Having | Clause::Window | Clause::OrderBy
         ) {
             scope.grouping.bare.push((slot, at));
+            if scope.clause == Clause::Having
+                && self.rules.having_sees_results
+                && level + 1 == self.scopes.len()
+            {
+                self.check_having(slot, at);
+            }
+        }
+    }
+
+    fn check_having(&mut self, slot: Slot, at: &'a Span) {
+        let scope = self.scope();
+        let (name, grouping) = (&scope.field(slot).name, &scope.grouping);
+        let selected = |field: &Field<'a>| {
+            self.same(field.written.unwrap_or(&field.name), name) || self.same(&field.name, name)
+        };
+        // An outer query may have the name too.
+        let unsure = grouping.unsure
+            || self.statement.incomplete
+            || scope.outputs.doubt.is_some()
+            || self.scopes[..self.scopes.len() - 1].iter().flat_map(Scope::visible).any(
+                |(_, outer)| outer.shape.doubt.is_some() || outer.shape.fields.iter().any(selected),
+            );
+        let mut keys = grouping.keys.iter().chain(&grouping.in_keys);
+        if !unsure
+            && !scope.outputs.fields.iter().any(selected)
+            && !keys.any(|&key| scope.same_column(key, slot))
+        {
+            let message =
+                format!("HAVING cannot see `{name}`, which is neither selected nor grouped");
+            self.report(Rule::UngroupedColumn, Some(at), message);
         }
     }
 

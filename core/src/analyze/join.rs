@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use sqlparser::ast::{self, JoinConstraint, JoinOperator};
+use sqlparser::tokenizer::Span;
 
 use super::Access;
 use super::analyzer::{Analyzer, has_hole, name_parts};
@@ -61,7 +62,7 @@ impl<'a> Analyzer<'a> {
             relations.map(|it| std::mem::replace(&mut it.reach, Reach::None)).collect();
         self.factor(factor);
         for (relation, reach) in self.scope_mut().relations[left].iter_mut().zip(reaches) {
-            relation.reach = reach;
+            (relation.reach, relation.before_right_join) = (reach, true);
         }
     }
 
@@ -104,8 +105,15 @@ impl<'a> Analyzer<'a> {
                 _ => None,
             };
             let relation = Relation { joined: true, ..Relation::new(name, merged) };
+            if self.right_side_leads(sides) {
+                self.scope_mut().relations[sides.left.start..].rotate_left(sides.left.len());
+            }
             self.scope_mut().relations.insert(sides.left.start, relation);
         }
+    }
+
+    fn right_side_leads(&self, sides: &Sides) -> bool {
+        self.rules.right_side_leads && sides.keeps == Keeps::Right
     }
 
     /// The columns of a side that an unqualified name reaches.
@@ -156,10 +164,14 @@ impl<'a> Analyzer<'a> {
         let shown =
             |side: &Range<usize>| self.side_columns(side.clone()).filter(|(_, it)| !it.hidden);
         let mut names: Vec<Cow<'a, str>> = Vec::new();
-        for (_, field) in shown(&sides.left) {
+        let (first, second) = if self.right_side_leads(sides) {
+            (&sides.right, &sides.left)
+        } else {
+            (&sides.left, &sides.right)
+        };
+        for (_, field) in shown(first) {
             let same = |other: &str| self.same(other, &field.name);
-            if shown(&sides.right).any(|(_, it)| same(&it.name)) && !names.iter().any(|it| same(it))
-            {
+            if shown(second).any(|(_, it)| same(&it.name)) && !names.iter().any(|it| same(it)) {
                 names.push(field.name.clone());
             }
         }
@@ -193,6 +205,9 @@ impl<'a> Analyzer<'a> {
         for slot in hidden.into_iter().flatten() {
             self.scope_mut().relations[slot.relation].shape.fields[slot.field].merged = true;
         }
+        if let Some(slot) = left.filter(|_| !hides_left && sides.keeps == Keeps::Both) {
+            self.scope_mut().relations[slot.relation].shape.fields[slot.field].coalesced = true;
+        }
         let nullable = match sides.keeps {
             Keeps::Neither => Some(false),
             Keeps::Left => a.nullable,
@@ -201,6 +216,30 @@ impl<'a> Analyzer<'a> {
         };
         let ty = self.unify([&a, &b].into_iter());
         hides_left.then(|| Field::new(name, Value::new(ty, nullable)))
+    }
+
+    /// Where `USING` keeps the left column, `*` names it without its table if a right join follows.
+    pub(super) fn check_bare_wildcard(&mut self, at: &Span) {
+        let relations = &self.scope().relations;
+        if self.rules.merges_using
+            || !relations.iter().any(|it| it.before_right_join)
+            || relations.iter().any(|it| it.joined || it.shape.doubt.is_some())
+        {
+            return;
+        }
+        let is_ambiguous = |index: usize, name: &str| {
+            let mut later = relations[index + 1..].iter().flat_map(|it| &it.shape.fields);
+            let namesakes =
+                self.side_columns(0..relations.len()).filter(|(_, it)| self.same(&it.name, name));
+            later.any(|it| it.merged && self.same(&it.name, name)) && namesakes.count() > 1
+        };
+        let found = self.side_columns(0..relations.len()).find(|(slot, field)| {
+            relations[slot.relation].before_right_join && is_ambiguous(slot.relation, &field.name)
+        });
+        if let Some((_, field)) = found {
+            let message = format!("`*` cannot tell which table's column `{}` is meant", field.name);
+            self.report(Rule::AmbiguousColumn, Some(at), message);
+        }
     }
 
     /// Makes one relation of a parenthesized join that has an alias.

@@ -134,6 +134,12 @@ impl<'a> Analyzer<'a> {
     ) {
         field.name = match (self.rules.naming, column_name(expr), expr) {
             (Naming::Written, Some([.., name]), _) => Cow::Borrowed(&name.value),
+            (_, Some([_]), _)
+                if self.scopes.len() == 2
+                    && field.source.is_some_and(|slot| self.scope().field(slot).coalesced) =>
+            {
+                Cow::Borrowed(text().unwrap_or(NAMELESS))
+            }
             (_, Some(_), _) => return,
             (Naming::Derived, ..) => self.derived_name(expr).unwrap_or(NAMELESS.into()),
             (Naming::Written, _, Expr::Value(literal))

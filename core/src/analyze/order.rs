@@ -175,6 +175,9 @@ impl<'a> Analyzer<'a> {
         }
         let mut outputs = result.clone();
         self.settle(&mut outputs);
+        for (field, output) in outputs.fields.iter_mut().enumerate() {
+            output.source = Some(Slot { relation: 0, field });
+        }
         let relations = vec![Relation::new(None, outputs.clone())];
         self.within(Scope { outputs, ..Scope::of(relations, Clause::OrderBy) }, |this| {
             for term in terms {

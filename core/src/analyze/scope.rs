@@ -87,6 +87,8 @@ pub(super) struct Field<'a> {
     pub hidden: bool,
     /// `USING` made it one with another, so only a qualified name reaches it.
     pub merged: bool,
+    /// A full join made its unqualified name an expression over both sides.
+    pub coalesced: bool,
     /// It may not exist.
     pub doubtful: bool,
     /// In a select list, the column of the same scope that it is.
@@ -184,6 +186,8 @@ pub(super) struct Relation<'a> {
     pub joined: bool,
     /// On the far side of an outer join.
     pub outer: bool,
+    /// A later join keeps the rows of its right side.
+    pub before_right_join: bool,
     /// The problem that says that there is no such table.
     pub problem: Option<usize>,
 }

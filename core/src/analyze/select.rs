@@ -12,7 +12,7 @@ use super::scope::{Clause, Doubt, Field, Label, Scope, Shape, Slot};
 impl<'a> Analyzer<'a> {
     pub(super) fn select(&mut self, select: &'a ast::Select, tail: Tail<'a>) -> Shape<'a> {
         let at = &select.select_token.0.span;
-        let ((), scope) = self.within(Scope::default(), |this| {
+        let ((), mut scope) = self.within(Scope::default(), |this| {
             this.prepare_grouping(&select.group_by);
             this.scope_mut().windows.define(&select.named_window);
             this.tables(&select.from);
@@ -28,6 +28,8 @@ impl<'a> Analyzer<'a> {
             this.finish_grouping(select);
         });
         self.last_relations = scope.relations;
+        // A slot means nothing outside its scope.
+        scope.outputs.fields.iter_mut().for_each(|field| field.source = None);
         if select.into.is_some() {
             return Shape::default();
         }
@@ -99,6 +101,7 @@ impl<'a> Analyzer<'a> {
     pub(super) fn wildcard(&mut self, table: Option<&'a ast::ObjectName>, at: &'a Span) {
         let own = self.scopes.len() - 1;
         let Some((namespace, name)) = table.and_then(name_parts) else {
+            self.check_bare_wildcard(at);
             let relations: Vec<_> = self.scope().unqualified().map(|(index, _)| index).collect();
             for relation in relations {
                 self.expand(own, relation, at, |field| !field.merged);
