@@ -5,7 +5,7 @@ use sqlparser::tokenizer::Span;
 
 use super::Access;
 use super::analyzer::{Analyzer, has_hole, object};
-use super::scope::{Doubt, Field, Label, Relation, Scope, Slot};
+use super::scope::{Clause, Doubt, Field, Label, Relation, Scope, Slot};
 use super::value::{Form, Ty, Value};
 use crate::model::TableKind;
 use crate::rules::Rule;
@@ -127,6 +127,14 @@ impl<'a> Analyzer<'a> {
             Found::Nothing => self.sees_aliases(level),
             _ => self.rules.outputs_decide_in.contains(clause),
         };
+        let scope = &self.scopes[level];
+        let mut keys = scope.grouping.keys.iter().map(|&key| scope.field(key));
+        if allowed
+            && *clause == Clause::Having
+            && let Some(key) = keys.find(|key| self.same(&key.name, name))
+        {
+            return Some(Field::new(key.name.clone(), Value::new(key.value.ty.clone(), None)));
+        }
         let fields = if allowed { &outputs.fields[..] } else { &[] };
         let output = fields.iter().find(|field| {
             self.same(&field.name, name)

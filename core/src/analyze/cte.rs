@@ -48,7 +48,7 @@ impl<'a> Analyzer<'a> {
             let sees = if mutual { all } else { first + index };
             self.ctes.push(Cte { name, syntax, sees, state: State::Waiting });
         }
-        if !self.rules.lazy_definitions {
+        if !self.rules.skips_unused_ctes {
             (first..all).for_each(|index| self.run_cte(index));
         }
     }

@@ -43,8 +43,10 @@ pub(super) struct Rules {
     pub duplicates: Duplicates,
     /// A list of column aliases may be shorter than the query.
     pub partial_aliases: bool,
-    /// Every `WITH` is recursive, and a CTE or named window is only looked at where it is used.
+    /// Every `WITH` is recursive, and a named window is only looked at where it is used.
     pub lazy_definitions: bool,
+    /// A CTE that nothing uses is not looked at.
+    pub skips_unused_ctes: bool,
     /// A view's names are resolved each time that it is read.
     pub late_views: bool,
     pub namespaces: Namespaces,
@@ -195,6 +197,7 @@ static POSTGRES: Rules = Rules {
     duplicates: Duplicates::Ambiguous,
     partial_aliases: true,
     lazy_definitions: false,
+    skips_unused_ctes: false,
     late_views: false,
     namespaces: Namespaces::Schemas(&["public", "pg_temp"]),
     quoted_strings: false,
@@ -295,6 +298,7 @@ static SQLITE: Rules = Rules {
     duplicates: Duplicates::Numbered,
     partial_aliases: false,
     lazy_definitions: true,
+    skips_unused_ctes: true,
     late_views: true,
     namespaces: Namespaces::Databases(&["main", "temp"]),
     quoted_strings: true,
@@ -357,6 +361,7 @@ static MYSQL: Rules = Rules {
     duplicates: Duplicates::Refused,
     partial_aliases: false,
     lazy_definitions: false,
+    skips_unused_ctes: true,
     late_views: true,
     namespaces: Namespaces::Databases(&[]),
     quoted_strings: false,

@@ -127,19 +127,23 @@ impl<'a> Analyzer<'a> {
         if self.rules.duplicates == Duplicates::Ambiguous {
             return;
         }
-        let mut seen = foldhash::HashMap::<String, usize>::default();
+        let dialect = self.schema.dialect;
+        let mut seen = foldhash::HashSet::default();
         for field in &mut shape.fields {
-            let earlier =
-                seen.entry(self.schema.dialect.key(&field.name).into_owned()).or_default();
-            if *earlier > 0 {
-                let certain = field.label != Label::Invented && !has_hole(&field.name);
+            let mut count = 0;
+            while !seen.insert(dialect.key(&field.name).into_owned()) {
+                let certain =
+                    count == 0 && field.label != Label::Invented && !has_hole(&field.name);
                 if self.rules.duplicates == Duplicates::Refused && certain {
                     let message = format!("the subquery has more than one column `{}`", field.name);
                     self.report(Rule::DuplicateName, field.value.at, message);
                 }
-                field.name = format!("{}:{earlier}", field.name).into();
+                // From the fifth on SQLite picks numbers at random, so any free one will do.
+                count = if count < 4 { count + 1 } else { count.max(seen.len()) + 1 };
+                let stem =
+                    field.name.trim_end_matches(|c: char| c.is_ascii_digit()).strip_suffix(':');
+                field.name = format!("{}:{count}", stem.unwrap_or(&field.name)).into();
             }
-            *earlier += 1;
         }
     }
 

@@ -6,7 +6,7 @@ use sqlparser::tokenizer::Span;
 use super::analyzer::{Analyzer, object};
 use super::column::column_name;
 use super::order::Term;
-use super::scope::{Clause, Field, Scope, Slot};
+use super::scope::{Clause, Field, Label, Scope, Slot};
 use super::value::Form;
 use crate::rules::Rule;
 
@@ -22,7 +22,7 @@ pub(super) struct Grouping<'a> {
     items: Vec<(usize, bool)>,
     item_aggregates: bool,
     /// Columns that are grouped by.
-    keys: Vec<Slot>,
+    pub keys: Vec<Slot>,
     /// Columns inside expressions that are grouped by.
     in_keys: Vec<Slot>,
     /// Some key cannot be told.
@@ -170,9 +170,14 @@ impl<'a> Analyzer<'a> {
             || self.scopes[..self.scopes.len() - 1].iter().flat_map(Scope::visible).any(
                 |(_, outer)| outer.shape.doubt.is_some() || outer.shape.fields.iter().any(selected),
             );
+        let is_output = |field: &Field<'a>| match field.source {
+            Some(source) if scope.same_column(source, slot) => true,
+            Some(_) if field.label == Label::Column => false,
+            _ => selected(field),
+        };
         let mut keys = grouping.keys.iter().chain(&grouping.in_keys);
         if !unsure
-            && !scope.outputs.fields.iter().any(selected)
+            && !scope.outputs.fields.iter().any(is_output)
             && !keys.any(|&key| scope.same_column(key, slot))
         {
             let message =

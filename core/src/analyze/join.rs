@@ -205,8 +205,11 @@ impl<'a> Analyzer<'a> {
         for slot in hidden.into_iter().flatten() {
             self.scope_mut().relations[slot.relation].shape.fields[slot.field].merged = true;
         }
-        if let Some(slot) = left.filter(|_| !hides_left && sides.keeps == Keeps::Both) {
-            self.scope_mut().relations[slot.relation].shape.fields[slot.field].coalesced = true;
+        if let Some(slot) =
+            left.filter(|_| !hides_left && matches!(sides.keeps, Keeps::Right | Keeps::Both))
+        {
+            self.scope_mut().relations[slot.relation].shape.fields[slot.field].coalesced =
+                sides.keeps == Keeps::Both;
         }
         let nullable = match sides.keeps {
             Keeps::Neither => Some(false),
