@@ -48,7 +48,9 @@ impl<'a> Analyzer<'a> {
             let sees = if mutual { all } else { first + index };
             self.ctes.push(Cte { name, syntax, sees, state: State::Waiting });
         }
-        if !self.rules.skips_unused_ctes {
+        let in_insert = || self.scopes.iter().any(|scope| scope.clause == Clause::Write);
+        let lazy = self.rules.lazy_definitions || self.rules.skips_unused_ctes && in_insert();
+        if !lazy {
             (first..all).for_each(|index| self.run_cte(index));
         }
     }

@@ -43,9 +43,9 @@ pub(super) struct Rules {
     pub duplicates: Duplicates,
     /// A list of column aliases may be shorter than the query.
     pub partial_aliases: bool,
-    /// Every `WITH` is recursive, and a named window is only looked at where it is used.
+    /// Every `WITH` is recursive, and a CTE or named window is only looked at where it is used.
     pub lazy_definitions: bool,
-    /// A CTE that nothing uses is not looked at.
+    /// Inside an `INSERT`, a CTE that nothing uses is not looked at.
     pub skips_unused_ctes: bool,
     /// A view's names are resolved each time that it is read.
     pub late_views: bool,

@@ -65,7 +65,11 @@ impl Tally {
                     | Rule::UnknownLabel
             )
         };
-        let errors = ours.problems.iter().filter(|problem| !problem.tolerated);
+        // MariaDB resolves some names of a write only when it runs.
+        let refused_late = rows
+            .as_ref()
+            .is_err_and(|refusal| NAME_ERRORS.iter().any(|words| refusal.contains(words)));
+        let errors = ours.problems.iter().filter(|problem| !problem.tolerated && !refused_late);
         let mut faults: Vec<_> = errors
             .filter(|it| rows.is_ok() || !shows_late(it.rule))
             .map(|it| it.message.clone())
