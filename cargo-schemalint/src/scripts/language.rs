@@ -78,7 +78,7 @@ impl Language {
             "js" | "mjs" | "cjs" | "jsx" | "tsx" => Self::Tsx,
             "ts" | "mts" | "cts" => Self::TypeScript,
             "go" => Self::Go,
-            "sh" | "bash" | "ksh" | "zsh" => Self::Shell,
+            "sh" | "bash" | "ksh" => Self::Shell,
             _ => return None,
         })
     }
