@@ -172,8 +172,8 @@ impl<'a> Analyzer<'a> {
             );
         let is_output = |field: &Field<'a>| match field.source {
             Some(source) if scope.same_column(source, slot) => true,
-            Some(_) if field.label == Label::Column => false,
-            _ => selected(field),
+            Some(_) => field.label == Label::Given && self.same(&field.name, name),
+            None => selected(field),
         };
         let mut keys = grouping.keys.iter().chain(&grouping.in_keys);
         if !unsure

@@ -99,15 +99,17 @@ impl<'a> Analyzer<'a> {
             relation.outer = true;
             relation.shape.make_nullable();
         }
+        let merges = !matches!(constraint, JoinConstraint::None | JoinConstraint::On(_));
+        if merges && self.right_side_leads(sides) {
+            self.scope_mut().relations[sides.left.start..].rotate_left(sides.left.len());
+        }
         if !merged.fields.is_empty() || merged.doubt.is_some() {
             let name = match constraint {
                 JoinConstraint::UsingAlias(_, alias) => Some(self.name(alias)),
                 _ => None,
             };
             let relation = Relation { joined: true, ..Relation::new(name, merged) };
-            if self.right_side_leads(sides) {
-                self.scope_mut().relations[sides.left.start..].rotate_left(sides.left.len());
-            }
+
             self.scope_mut().relations.insert(sides.left.start, relation);
         }
     }
