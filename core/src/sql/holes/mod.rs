@@ -99,7 +99,10 @@ pub(super) fn parse<T, E>(
     tokens: Vec<TokenWithSpan>,
     parse: impl Fn(Vec<TokenWithSpan>) -> Result<T, E>,
 ) -> Result<T, E> {
-    let tokens = isolate::isolate(tokens);
+    let mut tokens = isolate::isolate(tokens);
+    if let Some(index) = first_that_may_close(&tokens) {
+        tokens.truncate(index + 1);
+    }
     parse(fill(tokens.clone())).or_else(|error| {
         let cuts = (LEAST_TOKENS..tokens.len().saturating_sub(1))
             .rev()
@@ -108,6 +111,21 @@ pub(super) fn parse<T, E>(
             .find_map(|index| parse(fill(tokens[..=index].to_vec())).ok())
             .ok_or(error)
     })
+}
+
+/// The first hole that stands directly in a parenthesis which is never closed. The missing text may
+/// close it, so nothing is known of where the rest of the statement belongs.
+fn first_that_may_close(tokens: &[TokenWithSpan]) -> Option<usize> {
+    let mut open: Vec<Option<usize>> = Vec::new();
+    for (index, token) in tokens.iter().enumerate() {
+        match (&token.token, open.last_mut()) {
+            (Token::LParen, _) => open.push(None),
+            (Token::RParen, _) => _ = open.pop(),
+            (token, Some(first)) if is_hole(token) => _ = first.get_or_insert(index),
+            _ => {}
+        }
+    }
+    open.into_iter().flatten().next()
 }
 
 fn fill(tokens: Vec<TokenWithSpan>) -> Vec<TokenWithSpan> {
