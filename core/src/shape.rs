@@ -83,8 +83,6 @@ const OBJECTS: &[&str] = &[
 
 /// Whether `text` has marks that an English sentence starting with "select" or "delete" lacks.
 pub fn is_plainly_sql(text: &str) -> bool {
-    let is_shouted =
-        next_word(text).is_some_and(|(word, _)| word.bytes().all(|byte| byte.is_ascii_uppercase()));
     let has = |word| has_word_soon(text, word, 400);
     let has_body = ["from", "into", "set", "table"].into_iter().any(has);
     let is_sentence = text.trim_end().ends_with(['.', ':', '!']) || text.contains(". ");
@@ -92,11 +90,16 @@ pub fn is_plainly_sql(text: &str) -> bool {
         || text.contains("$1")
         || text.contains("(?")
         || (has("where") && text.contains('_'));
-    if is_shouted {
+    if is_shouted(text) {
         has_body || text.contains(['(', '1'])
     } else {
         has_body && has_signs && !is_sentence
     }
+}
+
+/// Whether the first word of `text` is in capitals.
+pub fn is_shouted(text: &str) -> bool {
+    next_word(text).is_some_and(|(word, _)| word.bytes().all(|byte| byte.is_ascii_uppercase()))
 }
 
 /// Whether one of the next `limit` words of `text` is `word`.

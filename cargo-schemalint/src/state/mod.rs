@@ -18,6 +18,8 @@ use schemalint_core::workspace::Workspace;
 
 use crate::cli::Options;
 use crate::commands::store;
+use schemalint_core::finding::InputError;
+
 use crate::git::{Place, Repository};
 use crate::recorded;
 use crate::session::Session;
@@ -69,8 +71,10 @@ impl State {
             }
             _ if let Some(revision) = text.strip_prefix("git:") => Self::Git(revision.into()),
             path => {
-                let file = std::fs::File::open(path)
-                    .with_context(|| format!("cannot read the state `{path}`. {HELP}"))?;
+                let file = std::fs::File::open(path).map_err(|error| {
+                    InputError::new(format!("cannot read the state `{path}`: {error}"))
+                        .with_help(format!("for a revision, write `git:{path}`. {HELP}"))
+                })?;
                 let mut head = Vec::new();
                 file.take(16)
                     .read_to_end(&mut head)

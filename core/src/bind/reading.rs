@@ -118,7 +118,8 @@ impl Binder<'_> {
             let is_readable = !candidate.readings.is_empty();
             match found.role {
                 Role::Inlined => is_known,
-                _ if is_known || (is_readable && found.role == Role::Executed) => true,
+                _ if is_known => true,
+                Role::Executed if is_readable || shape::is_shouted(text) => true,
                 _ => shape::of(text) == Some(Shape::Statement) && shape::is_plainly_sql(text),
             }
         };

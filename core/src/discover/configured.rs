@@ -46,7 +46,8 @@ pub(super) fn plans(sources: Sources<'_>, units: Vec<Unit>) -> Result<Vec<Plan>,
             .iter()
             .map(|unit| if unit.path.is_empty() { ".".to_owned() } else { unit.path.clone() })
             .collect::<Vec<_>>();
-        // `schema.yaml` adds its profiles and tables to the migrations beside it.
+        // `schema.yaml` adds its profiles and tables to the migrations beside it. Those come last,
+        // because they are what the engine runs: a declaration must not hide their drops.
         let is_declared = |plan: &&mut Plan| {
             !is_other
                 && plan.pieces.len() == 1
@@ -55,8 +56,8 @@ pub(super) fn plans(sources: Sources<'_>, units: Vec<Unit>) -> Result<Vec<Plan>,
         };
         match plans.iter_mut().find(is_declared) {
             Some(plan) => {
-                plan.pieces.insert(0, Piece::Units(group.units));
-                plan.sources.splice(..0, paths);
+                plan.pieces.push(Piece::Units(group.units));
+                plan.sources.extend(paths);
                 (plan.dialect, plan.package) = (dialect, package);
             }
             None => plans.push(Plan {

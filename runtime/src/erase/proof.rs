@@ -51,10 +51,11 @@ impl Store {
         for name in names {
             let mut drops: Vec<_> =
                 records.drops.iter().filter(|dropped| dropped.name() == *name).cloned().collect();
+            let mut reasons = Vec::new();
             if drops.is_empty() {
                 drops.push(self.unrecorded(name).await?);
+                reasons.extend(self.slip(&drops[0], &records).await?);
             }
-            let mut reasons = Vec::new();
             for dropped in &drops {
                 reasons.extend(prove(self, dropped).await?.reasons);
             }
@@ -77,6 +78,24 @@ impl Store {
         Err(Error::Input(format!(
             "`{name}` is neither a recorded drop nor a column of a table in the store"
         )))
+    }
+
+    /// A misspelt name is in no file, which must not be read as the erasure of what was meant.
+    async fn slip(&self, asked: &Dropped, records: &Records) -> Result<Option<String>> {
+        let (Some(dataset), Some(path)) = (self.find(&asked.table).await?, asked.column()) else {
+            return Ok(None);
+        };
+        let live = dataset.schema().fields.iter().map(|field| field.name.as_str());
+        let dropped = records
+            .drops
+            .iter()
+            .filter(|other| other.table == asked.table)
+            .filter_map(Dropped::column);
+        let near = schemalint_core::suggest::closest(path, live.chain(dropped))
+            .filter(|near| *near != path);
+        Ok(near.map(|near| {
+            format!("no drop of it is recorded; did you mean `{}.{near}`?", asked.table)
+        }))
     }
 
     /// Whoever asks by name must not hear "erased" while something of that name holds data.

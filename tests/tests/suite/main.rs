@@ -12,8 +12,8 @@ mod manual;
 mod projects;
 mod rows;
 mod rust_input;
-mod states;
 mod sql;
+mod states;
 
 use schemalint_tests::Sandbox;
 

@@ -372,4 +372,7 @@ async fn verify_proves_another_engine_s_rewrite() {
         sandbox.store.verify(&["people.name".into()]).await.unwrap()[0].verdict,
         Verdict::NotProven
     );
+    let misspelt = sandbox.store.verify(&["people.Name".into()]).await.unwrap().remove(0);
+    assert_eq!(misspelt.verdict, Verdict::NotProven);
+    assert!(misspelt.reasons[0].contains("did you mean `people.name`"), "{misspelt:?}");
 }
