@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 
 use crate::files::{self, Files};
 use crate::model::{Layer, Origin, Schema};
+use crate::replay;
 use crate::source::{Source, Span};
-use crate::{replay, sql};
 
 /// The files that migrate `folder`'s database forward, in the order they run. Folders inside it
 /// count only where they hold one migration each, as diesel's do.
@@ -87,9 +87,7 @@ pub fn forward_span(text: &str) -> Span {
 /// Applies the forward part of one file to `schema`.
 pub fn replay(schema: &mut Schema, source: &Source, layer: &Layer) {
     let origin = |offset| Origin { layer: layer.clone(), location: Some(source.locate(offset)) };
-    for statement in sql::parse(schema.dialect, &source.text[forward_span(&source.text)]) {
-        replay::apply(schema, &statement, &origin);
-    }
+    replay::apply_all(schema, &source.text[forward_span(&source.text)], &origin);
 }
 
 /// The file, or the folder where the migration has one to itself.

@@ -8,7 +8,7 @@ use crate::model::{Dialect, Origin, Schema};
 use crate::source::Source;
 use crate::sql::HOLE;
 use crate::text::Text;
-use crate::{migrations, replay, sql};
+use crate::{migrations, replay};
 
 /// One migration, script or Rust string of DDL.
 #[derive(Debug, Clone)]
@@ -51,9 +51,9 @@ impl Step {
     }
 
     pub(crate) fn apply(&self, schema: &mut Schema) {
-        for statement in sql::statements(schema.dialect, self.text.as_str()) {
-            replay::apply(schema, &statement, &|offset| Origin::at(self.text.locate(offset)));
-        }
+        replay::apply_all(schema, self.text.as_str(), &|offset| {
+            Origin::at(self.text.locate(offset))
+        });
     }
 }
 

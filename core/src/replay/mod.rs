@@ -22,6 +22,7 @@ mod run;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod transactions;
 mod user_types;
 mod victims;
 mod views;
@@ -57,8 +58,17 @@ pub fn apply(schema: &mut Schema, statement: &Statement<'_>, origin: &dyn Fn(usi
 
 /// Applies every statement of one of the project's own files.
 pub fn apply_script(schema: &mut Schema, script: &Source) {
-    for statement in sql::statements(schema.dialect, &script.text) {
-        apply(schema, &statement, &|offset| Origin::at(script.locate(offset)));
+    apply_all(schema, &script.text, &|offset| Origin::at(script.locate(offset)));
+}
+
+/// Applies every statement of `script`, but for those that it rolls back.
+pub(crate) fn apply_all(schema: &mut Schema, script: &str, origin: &dyn Fn(usize) -> Origin) {
+    let mut transactions = transactions::Transactions::of(schema.dialect, script);
+    for statement in sql::statements(schema.dialect, script) {
+        if let Some(transactions) = &mut transactions {
+            transactions.follow(schema, &statement);
+        }
+        apply(schema, &statement, origin);
     }
 }
 

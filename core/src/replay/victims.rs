@@ -26,7 +26,8 @@ struct Use<'a> {
 
 /// The uses of dropped and renamed names by the schema's own code, where they are certain to fail.
 pub fn victims(schema: &Schema) -> Vec<Finding> {
-    let mut findings = Vec::new();
+    let mut findings: Vec<Finding> =
+        schema.triggers.iter().flat_map(|trigger| strangers(schema, trigger)).collect();
     if schema.history.is_empty() {
         return findings;
     }
@@ -151,9 +152,9 @@ fn in_code<'a>(schema: &'a Schema, sql: &str, routine: Option<&Routine>) -> Vec<
     statements.flat_map(|statement| in_statement(schema, &statement, &surroundings)).collect()
 }
 
-/// The uses of `NEW.column` and `OLD.column` in code that `trigger` runs.
-fn in_rows<'a>(schema: &'a Schema, trigger: &Trigger, sql: &str) -> Vec<Use<'a>> {
-    let tokens = tokenize(schema.dialect, sql, 0);
+/// Each `NEW.column` and `OLD.column` in a trigger's code: the column, its bytes, and its use.
+fn row_columns(dialect: Dialect, sql: &str) -> Vec<(String, Span, Access)> {
+    let tokens = tokenize(dialect, sql, 0);
     let is_alias = |index: usize| tokens.says(index, "NEW") || tokens.says(index, "OLD");
     let is_row = |index: &usize| is_alias(*index) && *tokens.token(index + 1) == Token::Period;
     let is_redefined =
@@ -167,26 +168,65 @@ fn in_rows<'a>(schema: &'a Schema, trigger: &Trigger, sql: &str) -> Vec<Use<'a>>
         let TokenWithSpan { token: Token::Word(word), span } = tokens.get(index + 2)? else {
             return None;
         };
-        let removal = schema.removal(
-            &trigger.table,
-            Some(&sql::fold(schema.dialect, &word.value, word.quote_style)),
-        )?;
         let is_assigned = *tokens.token(index + 3) == Token::Assignment;
-        Some(Use {
-            removal,
-            span: bytes_of(*span),
-            access: if is_assigned { Access::Write } else { Access::Read },
-        })
+        let access = if is_assigned { Access::Write } else { Access::Read };
+        Some((
+            sql::fold(dialect, &word.value, word.quote_style).into_owned(),
+            bytes_of(*span),
+            access,
+        ))
     });
     uses.collect()
 }
 
-fn finding(rule: Rule, owner: &str, body: &Body, found: &Use) -> Option<Finding> {
-    let (start, removal) = (body.location.as_ref()?, found.removal);
-    let within = Source::new("", body.sql.as_str()).locate(found.span.start);
+/// The uses of removed columns of its row by code that `trigger` runs.
+fn in_rows<'a>(schema: &'a Schema, trigger: &Trigger, sql: &str) -> Vec<Use<'a>> {
+    let removed = |(column, span, access): (String, Span, Access)| {
+        Some(Use { removal: schema.removal(&trigger.table, Some(&column))?, span, access })
+    };
+    row_columns(schema.dialect, sql).into_iter().filter_map(removed).collect()
+}
+
+/// Columns of its row that a trigger names and its table never had. Only SQLite both creates such a
+/// trigger and refuses every statement that would fire it.
+fn strangers(schema: &Schema, trigger: &Trigger) -> Vec<Finding> {
+    let table = schema
+        .table(&trigger.table)
+        .filter(|table| schema.dialect == Dialect::Sqlite && table.uncertain.is_empty());
+    let Some(table) = table else { return Vec::new() };
+    let is_known = |column: &str| {
+        sql::words::is_among(column, "rowid oid _rowid_")
+            || column.contains(sql::HOLE)
+            || table.column(schema.dialect, column).is_some()
+            || schema.removal(&table.name, Some(column)).is_some()
+    };
+    let unknown = row_columns(schema.dialect, &trigger.body.sql)
+        .into_iter()
+        .filter(|(column, ..)| !is_known(column));
+    let findings = unknown.filter_map(|(column, span, _)| {
+        let message = format!(
+            "trigger `{}` names `{column}`, which table `{}` does not have",
+            trigger.name, table.name
+        );
+        let finding = Finding::new(Rule::BrokenTrigger, message, place(&trigger.body, &span)?);
+        Some(Finding {
+            length: column.chars().count() as u32,
+            object: Some(format!("{}.{column}", table.name)),
+            ..finding
+        })
+    });
+    findings.collect()
+}
+
+fn place(body: &Body, span: &Span) -> Option<Location> {
+    let start = body.location.as_ref()?;
+    let within = Source::new("", body.sql.as_str()).locate(span.start);
     let column = if within.line == 1 { start.column + within.column - 1 } else { within.column };
-    let location =
-        Location { file: start.file.clone(), line: start.line + within.line - 1, column };
+    Some(Location { file: start.file.clone(), line: start.line + within.line - 1, column })
+}
+
+fn finding(rule: Rule, owner: &str, body: &Body, found: &Use) -> Option<Finding> {
+    let (location, removal) = (place(body, &found.span)?, found.removal);
     let (kind, object) = match &removal.column {
         Some(column) => ("column", format!("{}.{column}", removal.table)),
         None => ("table", removal.table.clone()),
