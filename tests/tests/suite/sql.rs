@@ -53,9 +53,8 @@ fn markdown_cases() {
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
-/// Invalid cases that pass: DDL that is rolled back, a SQLite view that follows a table's rename,
-/// and a trigger that names a column which never existed.
-const MISSED: &[&str] = &["own-pg-063-b", "own-lite-059-b", "own-lite-061-b"];
+/// A SQLite view follows a rename unless `legacy_alter_table` is on, which the program may set.
+const MISSED: &[&str] = &["own-lite-059-b"];
 
 #[test]
 fn cases_labelled_by_engines() {
