@@ -34,7 +34,7 @@ pub struct Args {
 
 /// Opens the workspace; with `--fix`, after mending it.
 pub fn open<'a>(options: &'a Options, args: &Args) -> anyhow::Result<&'a mut Session<'a>> {
-    let mut session = Session::open(options)?;
+    let mut session = Session::open_to_check(options)?;
     if !args.fix {
         return Ok(session);
     }
@@ -51,7 +51,7 @@ pub fn open<'a>(options: &'a Options, args: &Args) -> anyhow::Result<&'a mut Ses
         write(&session.root, &rewrites)?;
         edits += rewrites.iter().map(|rewrite| rewrite.edits).sum::<usize>();
         files.extend(rewrites.iter().map(|rewrite| rewrite.source.path.clone()));
-        session = Session::open(options)?;
+        session = Session::open_to_check(options)?;
     }
     if !options.quiet {
         let names: Vec<&str> = files.iter().map(|path| &**path).collect();

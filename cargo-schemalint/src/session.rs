@@ -1,12 +1,13 @@
 //! Opens the workspace that a command is run in.
 
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, bail};
 use schemalint_core::files::Disk;
 use schemalint_core::finding::InputError;
 use schemalint_core::project::{Project, Statement};
-use schemalint_core::workspace::{Checkout, Members, Workspace};
+use schemalint_core::workspace::{Checkout, Inquiry, Workspace};
 use schemalint_core::{resolve, suggest};
 
 use crate::cli::Options;
@@ -18,27 +19,36 @@ pub struct Session<'a> {
     pub root: PathBuf,
     pub files: Disk,
     pub project: Project,
+    /// The statements, if they were bound while cargo ran.
+    bound: Mutex<Option<Vec<Statement>>>,
 }
 
 impl<'a> Session<'a> {
     /// The session is never freed: the process ends with the command, and sooner without that.
     pub fn open(options: &'a Options) -> anyhow::Result<&'a mut Self> {
+        Self::open_with(options, |_| None)
+    }
+
+    /// As `open`, for a command that goes straight on to the statements.
+    pub fn open_to_check(options: &'a Options) -> anyhow::Result<&'a mut Self> {
+        Self::open_with(options, |project| Some(project.statements()))
+    }
+
+    fn open_with(
+        options: &'a Options,
+        bind: fn(&Project) -> Option<Vec<Statement>>,
+    ) -> anyhow::Result<&'a mut Self> {
         let start = start_folder(options)?;
         let root = schemalint_core::root::find(&start)?;
-        // Cargo nearly always agrees with the manifests, so the work goes ahead while it starts.
-        let (guess, members) = std::thread::scope(|scope| {
-            let cargo = scope.spawn(|| Members::ask_cargo(&start));
-            let checkout = Checkout::walk(&root);
-            let workspace = Workspace::from_tree(&checkout.files);
-            let folders: Vec<String> =
-                workspace.packages.iter().map(|package| package.folder.clone()).collect();
-            (
-                (folders, Self::load(options, checkout, workspace)),
-                cargo.join().unwrap_or_else(|_| Err("it failed".to_owned())),
-            )
-        });
-        let (folders, guess) = guess;
-        let session = match members {
+        // Cargo nearly always agrees with the manifests, so the work goes ahead while it runs.
+        let cargo = Inquiry::start(&start);
+        let checkout = Checkout::walk(&root);
+        let workspace = Workspace::from_tree(&checkout.files);
+        let folders: Vec<String> =
+            workspace.packages.iter().map(|package| package.folder.clone()).collect();
+        let guess = Self::load(options, checkout, workspace)
+            .map(|session| Self { bound: Mutex::new(bind(&session.project)), ..session });
+        let session = match cargo.members() {
             Ok(members)
                 if is_same_folder(&members.root, &root) && members.folders.iter().eq(&folders) =>
             {
@@ -68,7 +78,13 @@ impl<'a> Session<'a> {
     ) -> Result<Self, InputError> {
         let project =
             Project::load(&checkout.files, workspace, &resolve::Cargo::new(&checkout.root))?;
-        Ok(Self { options, root: checkout.root, files: checkout.files, project })
+        Ok(Self {
+            options,
+            root: checkout.root,
+            files: checkout.files,
+            project,
+            bound: Mutex::default(),
+        })
     }
 
     /// The index of the database that `--database` names.
@@ -87,7 +103,8 @@ impl<'a> Session<'a> {
     pub fn statements(&self) -> anyhow::Result<Vec<Statement>> {
         let is_chosen = chooses(self.options, &self.project.workspace)?;
         let database = self.database()?;
-        let mut statements = self.project.statements();
+        let bound = self.bound.lock().ok().and_then(|mut bound| bound.take());
+        let mut statements = bound.unwrap_or_else(|| self.project.statements());
         if self.is_narrowed() {
             statements.retain_mut(|statement| {
                 statement

@@ -53,7 +53,7 @@ struct Parameter<'a> {
 
 pub fn run(options: &Options) -> anyhow::Result<Outcome> {
     let format = options.format.require(&[Format::Text, Format::Json])?;
-    let session = Session::open(options)?;
+    let session = Session::open_to_check(options)?;
     session.project.require_schema()?;
     let statements = session.statements()?.leak();
     let mut entries: Vec<Entry<'_>> =

@@ -57,7 +57,12 @@ impl<'a> Analyzer<'a> {
 
     pub(super) fn close_ctes(&mut self, first: usize) {
         for index in first..self.ctes.len() {
-            self.tolerating(|this| this.run_cte(index));
+            // The text that is missing from a statement is what uses it.
+            if self.statement.incomplete {
+                self.run_cte(index);
+            } else {
+                self.tolerating(|this| this.run_cte(index));
+            }
         }
         self.ctes.truncate(first);
     }

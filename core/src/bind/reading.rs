@@ -119,8 +119,12 @@ impl Binder<'_> {
             match found.role {
                 Role::Inlined => is_known,
                 _ if is_known => true,
-                Role::Executed if is_readable || shape::is_shouted(text) => true,
-                _ => shape::of(text) == Some(Shape::Statement) && shape::is_plainly_sql(text),
+                Role::Executed if is_readable => true,
+                role => {
+                    let is_run = role == Role::Executed && shape::is_shouted(text);
+                    shape::of(text) == Some(Shape::Statement)
+                        && (is_run || shape::is_plainly_sql(text))
+                }
             }
         };
         candidates.retain(is_sql);

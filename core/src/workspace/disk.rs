@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
 use std::sync::Mutex;
 
+use cargo_metadata::MetadataCommand;
 use ignore::{WalkBuilder, WalkState};
 
 use crate::files::Disk;
@@ -24,28 +26,35 @@ pub struct Members {
     pub folders: BTreeSet<String>,
 }
 
-impl Members {
-    /// Asks cargo about the workspace of `folder`. The error is cargo's reason.
-    pub fn ask_cargo(folder: &Path) -> Result<Self, String> {
-        let mut command = cargo_metadata::MetadataCommand::new();
-        command
-            .current_dir(folder)
-            .no_deps()
-            .other_options(["--offline".to_owned()])
-            .env("RUSTUP_AUTO_INSTALL", "0");
-        let metadata = command.exec().map_err(|error| match error {
-            cargo_metadata::Error::CargoMetadata { stderr } => {
-                let line =
-                    stderr.lines().find(|line| line.starts_with("error")).unwrap_or(stderr.trim());
-                line.trim_start_matches("error: ").to_owned()
-            }
-            other => other.to_string(),
-        })?;
+/// A running `cargo metadata`.
+#[derive(Debug)]
+pub struct Inquiry(std::io::Result<Child>);
+
+impl Inquiry {
+    /// Asks cargo about the workspace of `folder`, without waiting.
+    pub fn start(folder: &Path) -> Self {
+        let mut metadata = MetadataCommand::new();
+        metadata.current_dir(folder).no_deps().other_options(["--offline".to_owned()]);
+        let mut command = metadata.env("RUSTUP_AUTO_INSTALL", "0").cargo_command();
+        Self(command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn())
+    }
+
+    /// Waits for the answer. The error is cargo's reason.
+    pub fn members(self) -> Result<Members, String> {
+        let output = self.0.and_then(Child::wait_with_output).map_err(|error| error.to_string())?;
+        if !output.status.success() {
+            let stderr = String::from_utf8_lossy(&output.stderr);
+            let line =
+                stderr.lines().find(|line| line.starts_with("error")).unwrap_or(stderr.trim());
+            return Err(line.trim_start_matches("error: ").to_owned());
+        }
+        let metadata = MetadataCommand::parse(String::from_utf8_lossy(&output.stdout))
+            .map_err(|error| error.to_string())?;
         let root = metadata.workspace_root.as_std_path();
         let folders = metadata.packages.iter().filter_map(|package| {
             Some(relative(root, package.manifest_path.parent()?.as_std_path()))
         });
-        Ok(Self { root: root.to_owned(), folders: folders.collect() })
+        Ok(Members { root: root.to_owned(), folders: folders.collect() })
     }
 }
 

@@ -3,7 +3,7 @@
 mod disk;
 mod manifest;
 
-pub use disk::{Checkout, Members};
+pub use disk::{Checkout, Inquiry, Members};
 
 use std::collections::BTreeSet;
 

@@ -137,7 +137,7 @@ impl Workload {
                 ),
                 5 => (
                     format!(
-                        "WITH recent AS (SELECT parent_id FROM t{b} WHERE created_at > $1) SELECT a.id, a.{name} FROM t{a} a WHERE a.id IN (SELECT parent_id FROM recent)"
+                        "WITH recent AS (SELECT b.parent_id FROM t{b} b WHERE b.created_at > $1) SELECT a.id, a.{name} FROM t{a} a WHERE a.id IN (SELECT r.parent_id FROM recent r)"
                     ),
                     1,
                 ),
